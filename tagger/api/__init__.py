@@ -1,0 +1,1 @@
+"""The public tagger: train, load and tag."""

@@ -1,0 +1,30 @@
+"""Array types, and sequences of sentences held as one flat array with offsets."""
+
+from collections.abc import Iterable
+from itertools import accumulate, pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Bools = NDArray[np.bool_]
+
+T = TypeVar("T")
+
+
+def offsets_of(lengths: Iterable[int]) -> Ints:
+    """Sentence `s` is `flat[offsets[s] : offsets[s + 1]]`."""
+    return np.fromiter(accumulate(lengths, initial=0), np.int64)
+
+
+def split(flat: list[T], offsets: Ints) -> list[list[T]]:
+    """One list for each sentence."""
+    return [flat[start:end] for start, end in pairwise(offsets.tolist())]
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """The indices `start .. start + length` of each pair, end to end."""
+    before = np.cumsum(lengths) - lengths
+    return np.repeat(starts - before, lengths) + np.arange(lengths.sum())

@@ -1,0 +1,1 @@
+"""Scores, significance, comparisons and reports."""

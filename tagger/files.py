@@ -1,0 +1,51 @@
+"""Writing a file so that it is either whole or untouched."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from tagger.errors import TaggerError
+
+PathLike = str | os.PathLike[str]
+
+
+def check_writable(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse an output path now, rather than after the work that it is to hold."""
+    target = Path(path)
+    if target.is_dir():
+        raise TaggerError(f"cannot write {path}: it is a folder")
+    if not target.parent.is_dir():
+        raise TaggerError(f"cannot write {path}: the folder {target.parent} does not exist")
+    if not os.access(target if target.exists() else target.parent, os.W_OK):
+        raise TaggerError(f"cannot write {path}: permission denied")
+    if target.exists() and any(Path(other).exists() and target.samefile(other) for other in inputs):
+        raise TaggerError(f"cannot write {path}: it is one of the input files")
+
+
+@contextmanager
+def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is complete and on disk."""
+    check_writable(path)
+    target = Path(path).resolve()
+    draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
+    try:
+        if Path(path).exists() and not Path(path).is_file():
+            # A device or a pipe, such as /dev/null, must not be replaced.
+            with Path(path).open("wb") as file:
+                yield file
+            return
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise TaggerError(f"cannot write {path}: {error.strerror or error}") from error
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Exact inference on a lattice of scores. Nothing here knows of words or features."""

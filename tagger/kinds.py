@@ -1,0 +1,40 @@
+"""The kinds of tagger. A kind is a row of this table: all share one scorer and one decoder."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from tagger.errors import TaggerError
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    summary: str
+    loss: Literal["counts", "softmax", "crf", "perceptron", "hinge", "lda", "squares"]
+    orders: tuple[int, ...]
+    """How many previous tags a score may depend on; the first is the default."""
+    local: bool = False
+    """Scores are normalised at each token, over the tags that could follow one history."""
+    probabilistic: bool = False
+
+
+KINDS = {
+    kind.name: kind
+    for kind in [
+        Kind("baseline", "each word's most frequent tag", "counts", (0,)),
+        Kind("hmm", "hidden Markov model", "counts", (2, 1), probabilistic=True),
+        Kind("window", "sliding-window MaxEnt", "softmax", (0,), local=True, probabilistic=True),
+        Kind("memm", "MaxEnt Markov model", "softmax", (1, 2), local=True, probabilistic=True),
+        Kind("crf", "conditional random field", "crf", (1, 2), probabilistic=True),
+        Kind("perceptron", "averaged structured perceptron", "perceptron", (1, 2)),
+        Kind("svm", "structured support vector machine", "hinge", (1, 2)),
+        Kind("lda", "linear discriminant analysis", "lda", (0,), local=True, probabilistic=True),
+        Kind("least-squares", "linear regression on one-hot tags", "squares", (0,)),
+    ]
+}
+
+
+def kind_named(name: str) -> Kind:
+    if not isinstance(name, str) or name.lower() not in KINDS:
+        raise TaggerError(f"unknown kind {name!r}; choose from {', '.join(KINDS)}")
+    return KINDS[name.lower()]

@@ -1,0 +1,8 @@
+"""The largest input that is accepted. Each limit lies well above real use."""
+
+MAX_TAGS = 2_000
+MAX_SENTENCE_TOKENS = 1_000_000
+MAX_TOKEN_CHARACTERS = 100_000
+MAX_TREE_DEPTH = 1_000
+MAX_WINDOW = 10
+MAX_NBEST = 100_000

@@ -1,0 +1,1 @@
+"""Optimisers and linear solvers. Nothing here knows of tagging."""

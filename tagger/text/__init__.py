@@ -1,0 +1,1 @@
+"""Text in and out: the tokenizer, the readers and writers, and the named corpora."""

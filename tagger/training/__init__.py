@@ -1,0 +1,1 @@
+"""From tagged sentences to weights."""
