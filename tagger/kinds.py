@@ -1,5 +1,6 @@
 """The kinds of tagger. A kind is a row of this table: all share one scorer and one decoder."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -32,9 +33,18 @@ KINDS = {
         Kind("least-squares", "linear regression on one-hot tags", "squares", (0,)),
     ]
 }
+DEFAULT_COMPARISON = ("baseline", "hmm", "window", "memm")
 
 
 def kind_named(name: str) -> Kind:
     if not isinstance(name, str) or name.lower() not in KINDS:
         raise TaggerError(f"unknown kind {name!r}; choose from {', '.join(KINDS)}")
     return KINDS[name.lower()]
+
+
+def kind_names(kinds: Iterable[str] | str) -> list[str]:
+    """The distinct kinds in a list, or in a string such as `hmm,memm` or `all`."""
+    names = kinds.replace(",", " ").split() if isinstance(kinds, str) else list(kinds)
+    if "all" in names:
+        return list(KINDS)
+    return list(dict.fromkeys(kind_named(name).name for name in names))
