@@ -1,0 +1,123 @@
+"""Training several kinds of tagger on the same data, and scoring them on the same sentences."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
+from math import ceil
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from joblib import cpu_count
+
+from tagger.arrays import Bools
+from tagger.corpus import Corpus, Sentences
+from tagger.errors import TaggerError
+from tagger.evaluation.metrics import Cost, Evaluation, measure
+from tagger.evaluation.ranking import Comparison, CurvePoint
+from tagger.evaluation.scoring import PREDICTED, check_feature_columns, gold_corpus, line_up
+from tagger.evaluation.splits import Design, sample
+from tagger.evaluation.tables import clip, describe
+from tagger.evaluation.tagging import Tagging, scheme_of
+from tagger.evaluation.tagsets import check_tag_set
+from tagger.evaluation.trials import Outcome, Trial, run_trials
+from tagger.kinds import DEFAULT_COMPARISON, kind_names
+from tagger.vocabulary import Vocabulary
+
+_CURVE_SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2)
+_DEFAULT_JOBS = 4
+
+
+def compare(
+    train: Sentences,
+    test: Sentences | None = None,
+    kinds: Iterable[str] | str = DEFAULT_COMPARISON,
+    folds: int | None = None,
+    *,
+    predicted: Mapping[str, Sentences] | None = None,
+    curve: bool = False,
+    greedy: bool = False,
+    jobs: int | None = None,
+    progress: Callable[[Iterable[Any], int], Iterable[Any]] | None = None,
+    **settings: Any,
+) -> Comparison:
+    """Train each of `kinds` (or "all") on `train`, and score it on `test`.
+
+    Without `test`, every tenth sentence is held out, or `folds` cross-validates. `predicted` names
+    other tools' taggings of the test sentences, to rank beside ours. `curve` also trains on parts
+    of the data. `jobs` models train at a time: by default one a core, and at most four.
+    `progress` wraps the models as they finish, given their number, to show a progress bar.
+    Further keywords are those of `tagger.train`; each goes to the kinds that it applies to.
+    """
+    names = kind_names(kinds)
+    if not names and not predicted:
+        raise TaggerError("there is nothing to compare; name a kind")
+    jobs = min(cpu_count(), _DEFAULT_JOBS) if jobs is None else jobs
+    if not isinstance(jobs, int) or jobs == 0:
+        raise TaggerError(f"jobs must be a number of threads, or -1 for every core, not {jobs!r}")
+    design = _design(Corpus.of(train), test, folds)
+    others = {
+        clip(name, 200): line_up(Corpus.of(output), design.gold, name)
+        for name, output in (predicted or {}).items()
+    }
+    if clashes := others.keys() & names:
+        raise TaggerError(f"{min(clashes)} is the name of a kind; call that output something else")
+
+    shares = (*_CURVE_SHARES, 1) if curve else (1,)
+    plans = {(kind, share): _trials(design, kind, share) for kind in names for share in shares}
+    trials = list(chain.from_iterable(plans.values()))
+    running = run_trials(trials, settings, greedy, jobs)
+    outcomes = dict(
+        zip(trials, progress(running, len(trials)) if progress else running, strict=True)
+    )
+
+    results, points, known = [], [], None
+    for (kind, share), plan in plans.items():
+        result, known = _pool(design, kind, [outcomes[trial] for trial in plan])
+        tokens = fmean(design.train.lengths[trial.sentences].sum() for trial in plan)
+        points.append(CurvePoint(kind, round(tokens), result.score))
+        if share == 1:
+            results.append(result)
+    results += [measure(tagging, known, name, PREDICTED) for name, tagging in others.items()]
+    data = design.description if names else f"Tested on {describe(design.gold)}."
+    return Comparison(results, data + " Decoded greedily." * greedy, points if curve else [])
+
+
+def _design(train: Corpus, test: Sentences | None, folds: int | None) -> Design:
+    if test is None:
+        gold_corpus(train)
+        return Design.held_out(train) if folds is None else Design.cross_validated(train, folds)
+    if folds is not None:
+        raise TaggerError("cross-validation makes its own test sets; give a test set or folds")
+    gold = gold_corpus(test)
+    if train.token_count:
+        check_tag_set(gold, train.labels, scheme_of(train), "the training data")
+        check_feature_columns(train.feature_columns, gold)
+    return Design.given(train, gold)
+
+
+def _trials(design: Design, kind: str, share: float) -> list[Trial]:
+    """A trial for each fold, on that share of its training sentences."""
+    return [
+        Trial(kind, design.train, sample(fold.train, ceil(share * len(fold.train))), fold.test)
+        for fold in design.folds
+    ]
+
+
+def _pool(design: Design, kind: str, outcomes: Sequence[Outcome]) -> tuple[Evaluation, Bools]:
+    """One result from all the folds, and which gold tokens were known to their models."""
+    gold, labels = design.gold, Vocabulary[str]()
+    label_ids, known = np.empty(gold.token_count, np.int32), np.empty(gold.token_count, bool)
+    for fold, outcome in zip(design.folds, outcomes, strict=True):
+        label_ids[fold.test_tokens] = labels.add(outcome.labels)[outcome.label_ids]
+        known[fold.test_tokens] = outcome.known
+    tag_seconds = sum(outcome.tag_seconds for outcome in outcomes)
+    cost = Cost(
+        train_seconds=fmean(outcome.train_seconds for outcome in outcomes),
+        tokens_per_second=gold.token_count / tag_seconds if tag_seconds else None,
+        model_bytes=round(fmean(outcome.model_bytes for outcome in outcomes)),
+    )
+    result = measure(
+        Tagging.of(gold, list(labels), label_ids, outcomes[0].scheme), known, kind, kind
+    )
+    return replace(result, settings=outcomes[0].settings, cost=cost), known

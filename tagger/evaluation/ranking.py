@@ -1,0 +1,161 @@
+"""The result of a comparison: who is best, by how much, and how sure that is."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from itertools import combinations, groupby
+from typing import Any
+
+from tagger.evaluation.metrics import Evaluation
+from tagger.evaluation.significance import ALPHA, difference_interval, holm, paired_p_values
+from tagger.evaluation.tables import Printable, Table, figure, listed, percent, percent_range
+
+
+@dataclass(frozen=True)
+class Difference:
+    """How far one score lies above another. `p_value` is corrected for the number of pairs."""
+
+    better: str
+    worse: str
+    difference: float
+    interval_low: float
+    interval_high: float
+    p_value: float
+    significant: bool
+
+
+@dataclass(frozen=True)
+class CurvePoint:
+    """A kind's score after training on part of the data."""
+
+    kind: str
+    train_tokens: int
+    score: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Printable):
+    """Several taggers' results on the same sentences. `comparison["memm"]` is one of them."""
+
+    results: Sequence[Evaluation]
+    """In the order in which they were asked for."""
+    data: str
+    """What was trained and tested on, in a sentence."""
+    curve: Sequence[CurvePoint] = field(default_factory=list)
+
+    def __getitem__(self, name: str) -> Evaluation:
+        return {result.name: result for result in self.results}[name]
+
+    @property
+    def ranked(self) -> list[Evaluation]:
+        return sorted(self.results, key=lambda result: -result.score)
+
+    @property
+    def best(self) -> Evaluation:
+        return self.ranked[0]
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        """Every pair of taggers, the best one's pairs first."""
+        p_values = holm(paired_p_values([result.tally for result in self.ranked])).tolist()
+        return [
+            Difference(
+                a.name,
+                b.name,
+                a.score - b.score,
+                *difference_interval(a.tally, b.tally),
+                p,
+                p < ALPHA,
+            )
+            for (a, b), p in zip(combinations(self.ranked, 2), p_values, strict=True)
+        ]
+
+    @property
+    def finding(self) -> str:
+        """The result in one sentence."""
+        best, *others = self.ranked
+        score = f"{percent(best.score)}{'' if best.tagging.marks_spans else '%'} {best.metric}"
+        if not others:
+            return f"{best.name} scores {score} (95% interval {percent_range(best.interval)})."
+        pairs = self.differences[: len(others)]
+        if close := [pair.worse for pair in pairs if not pair.significant]:
+            return (
+                f"{best.name} leads with {score}, "
+                f"but is not significantly better than {listed(close, 'or')}."
+            )
+        return (
+            f"{best.name} is best, with {score}: "
+            f"a significant {percent(pairs[0].difference)} points above {pairs[0].worse}."
+        )
+
+    @property
+    def significance(self) -> str:
+        """Which differences are significant, in one sentence."""
+        test = f"(paired test over sentences, p < {ALPHA} after Holm's correction)"
+        found = [pair for pair in self.differences if pair.significant]
+        if not found:
+            return f"No difference is significant {test}."
+        if len(found) == len(self.differences):
+            return f"Every difference is significant {test}."
+        beaten = {
+            name: [pair.worse for pair in pairs]
+            for name, pairs in groupby(found, lambda pair: pair.better)
+        }
+        claims = (
+            f"{listed(list(names))} over {listed(losers)}"
+            for losers, names in groupby(beaten, beaten.__getitem__)
+        )
+        return f"The significant differences {test} are: {'; '.join(claims)}."
+
+    def table(self) -> Table:
+        """A row for each tagger, best first."""
+        rows = [{"kind": r.name, **r.score_cells(), **_cost_cells(r)} for r in self.ranked]
+        header = list(max(rows, key=len))
+        if self.best.tagging.marks_spans:
+            header.remove("whole\nsentences")  # Precision and recall take its room.
+        return Table(
+            header, [[row.get(heading, figure(None)) for heading in header] for row in rows]
+        )
+
+    def blocks(self) -> list[str | Table]:
+        verdict = f"{self.finding} {self.significance}" if self.differences else self.finding
+        blocks: list[str | Table] = [self.data, self.table(), verdict]
+        if self.curve:
+            blocks += [
+                f"{self.best.metric.capitalize()} by tokens of training data:",
+                self._curve_table(),
+            ]
+        return blocks
+
+    def _curve_table(self) -> Table:
+        curves = {kind: list(points) for kind, points in groupby(self.curve, lambda p: p.kind)}
+        sizes = [f"{point.train_tokens:,}" for point in next(iter(curves.values()))]
+        rows = [[kind, *(percent(p.score) for p in points)] for kind, points in curves.items()]
+        return Table(["kind", *sizes], rows)
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """A record for each tagger, as `pandas.DataFrame` takes them."""
+        return [result.summary() for result in self.results]
+
+    def to_dict(self) -> dict[str, Any]:
+        """All the figures, ready for JSON."""
+        return {
+            "data": self.data,
+            "metric": self.best.metric.lower(),
+            "best": self.best.name,
+            "finding": self.finding,
+            "results": [result.to_dict() for result in self.results],
+            "differences": list(map(asdict, self.differences)),
+            "curve": list(map(asdict, self.curve)),
+        }
+
+
+def _cost_cells(result: Evaluation) -> dict[str, str]:
+    cost = result.cost
+    if cost.model_bytes is None:
+        return {}
+    return {
+        "train\n(s)": figure(cost.train_seconds),
+        "tokens/s": figure(cost.tokens_per_second),
+        "size\n(MB)": figure(cost.model_bytes / 1e6),
+    }

@@ -1,0 +1,110 @@
+"""A comparison as one HTML page that needs no network."""
+
+from collections import Counter
+from typing import Any
+
+from tagger import __version__
+from tagger.errors import TaggerError
+from tagger.evaluation import tables
+from tagger.evaluation.disagreements import disagreements
+from tagger.evaluation.metrics import Evaluation
+from tagger.evaluation.mistakes import NO_SPAN, OTHER_BOUNDS
+from tagger.evaluation.ranking import Comparison
+from tagger.evaluation.significance import ALPHA, ROUNDS
+from tagger.files import PathLike, atomic_write
+
+try:
+    import jinja2
+
+    from tagger.evaluation import plots
+except ImportError as error:
+    raise TaggerError(
+        f"the HTML report needs {error.name}; install it with: pip install 'memm-tagger[report]'"
+    ) from error
+
+_SENTENCES = 1_000
+_HEAT_MAP_LABELS = 14
+_CONFUSIONS = 8
+
+
+def write_report(result: Comparison | Evaluation, path: PathLike, command: str = "") -> None:
+    """Write the page. `command` is what a reader would run to make it again."""
+    if isinstance(result, Evaluation):
+        result = Comparison([result], f"Tested on {tables.describe(result.tagging.gold)}.")
+    page = _render(result, command)
+    with atomic_write(path) as file:
+        file.write(page.encode(errors="backslashreplace"))
+
+
+def _render(comparison: Comparison, command: str) -> str:
+    ranked = comparison.ranked
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("tagger.evaluation"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(percent=tables.percent, clip=tables.clip, number="{:,}".format)
+    # Each tagger adds a cell to every row, so the page stays small by showing fewer sentences.
+    limit = _SENTENCES * 4 // max(len(ranked), 4)
+    shown, disputed = disagreements([result.tagging for result in ranked], limit)
+    return environment.get_template("report.html").render(
+        comparison=comparison,
+        ranked=ranked,
+        best=ranked[0],
+        colours=plots.colours(comparison),
+        plots=_plots(comparison),
+        labels=_label_rows(ranked),
+        heat_maps=list(map(_heat_map, ranked)),
+        disagreements=shown,
+        disputed=disputed,
+        command=command,
+        version=__version__,
+        alpha=ALPHA,
+        rounds=ROUNDS,
+    )
+
+
+def _plots(comparison: Comparison) -> dict[str, str]:
+    """Those for which there are figures, by title."""
+    results, metric = comparison.results, comparison.best.metric
+    wanted = {
+        "Scores": (plots.scores, len(results) > 1),
+        f"{metric.capitalize()} against speed": (
+            plots.speed,
+            any(result.cost.tokens_per_second for result in results),
+        ),
+        "Known against unknown words": (
+            plots.familiarity,
+            len(results) > 1 and any(result.unknown_tokens for result in results),
+        ),
+        "Learning curves": (plots.curves, bool(comparison.curve)),
+    }
+    return {title: plots.draw(comparison, plot) for title, (plot, has) in wanted.items() if has}
+
+
+def _label_rows(ranked: list[Evaluation]) -> list[dict[str, Any]]:
+    """For each gold label, commonest first, every tagger's score."""
+    scores = [{score.label: score for score in result.by_label} for result in ranked]
+    return [
+        {"label": s.label, "gold": s.gold, "scores": [of[s.label] for of in scores]}
+        for s in ranked[0].by_label
+        if s.gold
+    ]
+
+
+def _heat_map(result: Evaluation) -> dict[str, Any]:
+    """The confusions among the labels that are most often confused."""
+    confusions = result.confusions(limit=None)
+    involved = Counter[str]()
+    for confusion in confusions:
+        involved.update({confusion.gold: confusion.count, confusion.predicted: confusion.count})
+    labels = [label for label, _ in involved.most_common(_HEAT_MAP_LABELS)]
+    labels.sort(key=lambda label: label in (NO_SPAN, OTHER_BOUNDS))
+    return {
+        "rows": [label for label in labels if label != OTHER_BOUNDS],
+        "columns": labels,
+        "counts": {(c.gold, c.predicted): c.count for c in confusions},
+        "commonest": confusions[:_CONFUSIONS],
+    }

@@ -1,0 +1,140 @@
+"""A tagger's answers, lined up token by token with the gold labels."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagger.arrays import Bools, Ints, ranges
+from tagger.corpus import Corpus, word_of
+from tagger.errors import TaggerError
+from tagger.evaluation.tables import clip, counted
+from tagger.spans import (
+    OUTSIDE,
+    Scheme,
+    Spans,
+    detect_scheme,
+    find_spans,
+    follows_same_type,
+    parse_label,
+)
+from tagger.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True, eq=False)
+class Tagging:
+    """What is scored are items: the spans of span labels, or else each tag as a span of one."""
+
+    gold: Corpus
+    labels: Sequence[str]
+    """The gold labels under their own numbers, then those that only the tagger used."""
+    label_ids: Ints
+    marks_spans: bool
+
+    @classmethod
+    def of(
+        cls, gold: Corpus, labels: Sequence[str], label_ids: Ints, scheme: Scheme | None
+    ) -> "Tagging":
+        """Line up answers written in `scheme`, respelling them if the gold's is another."""
+        wanted = gold_scheme(gold, scheme)
+        if scheme and wanted and scheme != wanted:
+            spans = find_spans(labels, label_ids, gold.offsets)
+            labels, label_ids = _spell(spans, gold.offsets, wanted)
+        numbers = Vocabulary.of(gold.labels)
+        label_ids = numbers.add(labels)[label_ids]
+        return cls(gold, list(numbers), label_ids, wanted is not None)
+
+    def gold_items(self) -> Spans:
+        return self._items(self.gold.label_ids)
+
+    def found_items(self) -> Spans:
+        return self._items(self.label_ids)
+
+    def _items(self, label_ids: Ints) -> Spans:
+        if self.marks_spans:
+            return find_spans(self.labels, label_ids, self.gold.offsets)
+        edges = np.arange(len(label_ids) + 1)
+        return Spans(edges[:-1], edges[1:], label_ids, list(self.labels))
+
+
+def types_at(items: Spans, among: Spans, tokens: int) -> Ints:
+    """For each item, the type of the one `among` the others with the same bounds, or -1."""
+    ends, types = np.zeros(tokens, int), np.zeros(tokens, int)
+    ends[among.start], types[among.start] = among.end, among.type_ids
+    return np.where(ends[items.start] == items.end, types[items.start], -1)
+
+
+def covered(items: Spans, tokens: int) -> Bools:
+    """Which tokens lie inside an item."""
+    inside = np.zeros(tokens, bool)
+    inside[ranges(items.start, items.end - items.start)] = True
+    return inside
+
+
+def touches(items: Spans, marked: Bools) -> Bools:
+    """Which items hold a marked token."""
+    before = np.concatenate([[0], np.cumsum(marked)])
+    return np.greater(before[items.end], before[items.start])
+
+
+def sentence_of(corpus: Corpus, tokens: Ints) -> Ints:
+    return np.searchsorted(corpus.offsets, tokens, "right") - 1
+
+
+def words_of(corpus: Corpus, start: int, end: int) -> list[str]:
+    return [word_of(corpus.types[i]) for i in corpus.type_ids[start:end].tolist()]
+
+
+def scheme_of(corpus: Corpus) -> Scheme | None:
+    return detect_scheme(corpus.labels, corpus.label_ids, corpus.offsets)
+
+
+def gold_scheme(gold: Corpus, predicted: Scheme | None) -> Scheme | None:
+    """The gold's own scheme; the tagger's if the gold has too few spans to show one."""
+    may_be_spans = all(x in OUTSIDE or parse_label(x)[0] != "O" for x in gold.labels)
+    return scheme_of(gold) or (predicted if may_be_spans else None)
+
+
+def check_same_words(gold: Corpus, other: Corpus, name: str) -> None:
+    """Refuse answers for other tokens than the gold's. Sentence breaks may differ."""
+    numbers = Vocabulary[str]()
+    ours, theirs = (
+        numbers.add(unicodedata.normalize("NFC", word_of(seen)) for seen in c.types)[c.type_ids]
+        for c in (gold, other)
+    )
+    common = min(len(ours), len(theirs))
+    differing = np.flatnonzero(ours[:common] != theirs[:common])
+    if len(differing) or len(ours) != len(theirs):
+        token = int(differing[0]) if len(differing) else common
+        raise TaggerError(
+            f"{name} does not have the same tokens as the gold data:\n"
+            f"  gold:      {_place(gold, token)}\n"
+            f"  predicted: {_place(other, token)}\n"
+            "Give the other tool the gold tokens, so that it does not tokenize for itself."
+        )
+
+
+def _place(corpus: Corpus, token: int) -> str:
+    if token == corpus.token_count:
+        return f"ends after {counted(len(corpus), 'sentence')}, {counted(token, 'token')}"
+    sentence = int(sentence_of(corpus, np.array(token)))
+    start = int(corpus.offsets[sentence])
+    *before, word = map(clip, words_of(corpus, max(start, token - 4), token + 1))
+    after = f", after {' '.join(before)!r}" if before else ""
+    return f"sentence {sentence + 1}, token {token - start + 1} is {word!r}{after}"
+
+
+def _spell(spans: Spans, offsets: Ints, scheme: Scheme) -> tuple[list[str], Ints]:
+    """Labels, and each token's number among them, that write these spans in `scheme`."""
+    letters = scheme.letters + scheme.touching
+    labels = [scheme.label(letter, name) for name in spans.types for letter in letters]
+    first, lengths = spans.type_ids * len(letters), spans.end - spans.start
+    label_ids = np.full(offsets[-1], len(labels))
+    label_ids[ranges(spans.start, lengths)] = np.repeat(first + 1, lengths)
+    label_ids[spans.end - 1] = first + 2
+    label_ids[spans.start] = np.where(lengths == 1, first + 3, first)
+    if scheme.touching:
+        touching = follows_same_type(spans, offsets)
+        label_ids[spans.start[touching]] = first[touching] + 4
+    return [*labels, scheme.outside], label_ids
