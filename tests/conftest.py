@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import tagger
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -18,3 +20,25 @@ def shared():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("NLTK_DATA", str(SHARED / "nltk_data"))
         yield SHARED
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Save a text, read it as a corpus, and give its sentences."""
+
+    def save_and_read(content, name="corpus", **options):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return list(tagger.read_corpus(path, **options))
+
+    return save_and_read
+
+
+@pytest.fixture
+def nltk_folder(tmp_path, monkeypatch):
+    """An empty folder that is the only place where NLTK's data is sought or put."""
+    folder = tmp_path / "nltk_data"
+    folder.mkdir()
+    monkeypatch.setattr("nltk.data.path", [str(folder)])
+    monkeypatch.setenv("NLTK_DATA", str(folder))
+    return folder

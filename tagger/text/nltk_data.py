@@ -10,6 +10,7 @@ from pathlib import Path
 from tagger.errors import TaggerError
 
 Folder = Path | zipfile.Path
+UNIVERSAL_TAGSET = "taggers/universal_tagset"
 
 
 def find(package: str) -> Folder | None:

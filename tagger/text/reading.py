@@ -17,13 +17,10 @@ from tagger.files import PathLike
 from tagger.limits import MAX_TOKEN_CHARACTERS
 from tagger.text import named, tagsets
 from tagger.text.formats import FORMATS
-from tagger.text.formats.base import Choice, Report, Tagged, UnlabelledError
-from tagger.text.formats.layout import UnclearError
+from tagger.text.formats.base import Choice, Report, Tagged, UnclearError, UnlabelledError
 from tagger.text.sources import Input, Lines, files_in, name_of, open_lines
 
-_READERS = {
-    name: import_module(f"tagger.text.formats.{name}") for name in FORMATS if name != "jsonl"
-}
+_READERS = {name: import_module(f"tagger.text.formats.{name}") for name in FORMATS}
 
 
 def read_corpus(
@@ -55,7 +52,9 @@ def read_corpus(
     if tagset not in (None, "universal"):
         raise TaggerError(f"unknown tag set {tagset!r}; the only one is 'universal'")
     word, tag = (None if column is None else str(column) for column in (word_column, label))
-    choice = Choice(word, tag, _listed(feature_columns), conllu_label)
+    choice = Choice(
+        word, tag, _listed(feature_columns), conllu_label, names_given=bool(label_names)
+    )
 
     parts = []
     for item in sources:
@@ -172,6 +171,8 @@ def _add(sentence: Tagged, builder: CorpusBuilder, lines: Lines, report: Report)
     try:
         if max(map(len, words)) > MAX_TOKEN_CHARACTERS:
             check_strings(words)
+        if "" in labels:
+            raise TaggerError(f"the token {words[labels.index('')]!r:.40} lacks its label")
         builder.add(list(zip(words, *features, strict=True)) if features else words, labels)
     except TaggerError as error:
         raise lines.error(line, error) from None

@@ -23,7 +23,7 @@ Input = PathLike | zipfile.Path
 _HEAD_CHARACTERS = 1 << 19
 _NOT_DATA = re.compile(
     r"\..*|~\$.*|.*~|__macosx|__pycache__|thumbs\.db|desktop\.ini|dataset_infos?\.json"
-    r"|(\d*read_?me|licen[cs]e)([-_.].*)?"
+    r"|\d*read_?me.*|licen[cs]e([-.].*)?"
     r"|(contents|copying|copyright|changelog|citation|notice|cats|categories)(\.txt)?"
     r"|.*\.(md|rst|pdf|html?|xml|ya?ml|cff|bib|log|py|pl|sh|ipynb|png|jpe?g|tagger)",
     re.IGNORECASE,
@@ -131,6 +131,14 @@ class Lines:
 
     def error(self, line: int, message: object) -> TaggerError:
         return TaggerError(f"{self.name}, line {line}: {message}")
+
+    @contextmanager
+    def blame(self, line: int) -> Iterator[None]:
+        """Add the file and the line to an error that is raised inside."""
+        try:
+            yield
+        except TaggerError as error:
+            raise self.error(line, error) from None
 
     def _read(self, characters: int) -> list[str]:
         text = self._stream.read(characters)

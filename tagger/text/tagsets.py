@@ -12,8 +12,6 @@ from tagger.text import nltk_data
 from tagger.text.sources import open_lines
 from tagger.vocabulary import Vocabulary
 
-PACKAGE = "taggers/universal_tagset"
-
 
 def to_universal(corpus: Corpus) -> Corpus:
     """Map the tags by whichever of NLTK's tables covers the most tokens."""
@@ -57,7 +55,7 @@ def _renamed(corpus: Corpus, names: Sequence[str]) -> Corpus:
 
 def _tables() -> list[dict[str, str]]:
     """Penn's first, so that it wins a tie."""
-    folder = nltk_data.find(PACKAGE)
+    folder = nltk_data.find(nltk_data.UNIVERSAL_TAGSET)
     paths = nltk_data.files_matching(folder, r".*\.map") if folder else []
     if not paths:
         raise TaggerError(

@@ -33,6 +33,8 @@ class Choice:
     conllu_label: str | None = None
     """The label of CoNLL-U files when `label` is not given."""
     skip_untagged: bool = False
+    names_given: bool = False
+    """Whether labels that are numbers will be given names."""
 
 
 @dataclass
@@ -58,6 +60,10 @@ class Report:
             f"{what}: {count:,} ({'first at ' * (count > 3)}{'; '.join(self.places[what])})"
             for what, count in self.counts.items()
         )
+
+
+class UnclearError(TaggerError):
+    """A file is in no format that can be recognised."""
 
 
 class UnlabelledError(TaggerError):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 
 from tagger.corpus import Observation, check_sentence_length
@@ -10,7 +11,8 @@ from tagger.limits import MAX_SENTENCE_TOKENS
 from tagger.text.formats import roles
 from tagger.text.formats.base import Choice, Report, Tagged, split_fields
 from tagger.text.formats.conllu import NOT_A_WORD
-from tagger.text.formats.layout import Layout, Sample, UnclearError, is_break
+from tagger.text.formats.layout import Layout, Sample, is_break
+from tagger.text.formats.records import read_records
 from tagger.text.formats.table import Dialect, QuoteError, Row, find_dialect
 from tagger.text.sources import Lines
 
@@ -28,22 +30,38 @@ def read(lines: Lines, choice: Choice, report: Report) -> Iterator[Tagged]:
         return
     layout = sample.layout(choice)
     assert layout.label is not None
+    if _holds_sentences(sample.columns[layout.word], sample.columns[layout.label]):
+        yield from _rows_as_records(lines, sample, layout, choice, report)
+        return
     report.recognised(
         f"columns parted by {sample.dialect}{', with a header' * bool(sample.header)}, "
         f"words in {sample.describe(layout.word)}, labels in {sample.describe(layout.label)}"
     )
-    if (
-        not choice.word
-        and roles.share(sample.columns[layout.word], lambda x: x.count(" ") > 1) > 0.5
-    ):
-        raise UnclearError(
-            f"{sample.describe(layout.word)} of {lines.name} holds sentences, not words; "
-            "each token needs a label of its own"
-        )
     for line, rows in _sentences(lines, sample, layout):
         columns = list(zip(*rows, strict=True))
         labels = list(map(str.strip, columns[layout.label]))
         yield Tagged(line, columns[layout.word], labels, [columns[i] for i in layout.features])
+
+
+def _holds_sentences(words: roles.Column, labels: roles.Column) -> bool:
+    several = re.compile(r"\S\s+\S").search
+    long = roles.share(words, lambda cell: cell.count(" ") > 1) > 0.5
+    return long or min(roles.share(words, several), roles.share(labels, several)) > 0.5
+
+
+def _rows_as_records(
+    lines: Lines, sample: Sample, layout: Layout, choice: Choice, report: Report
+) -> Iterator[Tagged]:
+    """A sentence to a row, with its words in one cell and its tags in another."""
+    names = [sample.describe(column) for column in range(sample.width)]
+    rows = (
+        (n, dict(zip(names, row, strict=True))) for n, row in _tokens(lines, sample, layout) if row
+    )
+    features = tuple(names[column] for column in layout.features)
+    choice = replace(
+        choice, word=names[layout.word], label=names[layout.label or 0], features=features
+    )
+    return read_records(rows, "a sentence to a row", lines, choice, report)
 
 
 def untagged(lines: Lines, feature_columns: int = 0) -> Iterator[list[Observation]]:
@@ -85,10 +103,9 @@ def _sentences(lines: Lines, sample: Sample, layout: Layout) -> Iterator[tuple[i
             if restarts and rows and row[index] == sample.columns[index][0]:  # type: ignore[index]
                 ends = True
         if rows and (ends or len(rows) > MAX_SENTENCE_TOKENS):
-            try:
-                check_sentence_length(len(rows))
-            except TaggerError as error:
-                raise lines.error(start, error) from None
+            if not ends:
+                with lines.blame(start):
+                    check_sentence_length(len(rows))
             yield start, rows
             rows = []
         if row is not None:
@@ -113,10 +130,8 @@ def _tokens(lines: Lines, sample: Sample, layout: Layout) -> Iterator[tuple[int,
             elif repair.is_break(row):
                 yield number, None
             elif not repair.is_comment(row):
-                try:
+                with lines.blame(number):
                     row = repair.fit(row)
-                except TaggerError as error:
-                    raise lines.error(number, error) from None
                 yield number, row
     except QuoteError as error:
         raise lines.error(

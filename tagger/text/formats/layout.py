@@ -9,17 +9,26 @@ from itertools import islice
 
 from tagger.errors import TaggerError
 from tagger.text.formats import roles
-from tagger.text.formats.base import Choice, check_distinct, find_column, key_of, marks_spans
+from tagger.text.formats.base import (
+    Choice,
+    UnclearError,
+    check_distinct,
+    find_column,
+    key_of,
+    marks_spans,
+)
 from tagger.text.formats.conllu import NOT_A_WORD
 from tagger.text.formats.table import Dialect, QuoteError, Row
 
 _SAMPLE_ROWS = 3_000
+_NUMBERED_NAME = re.compile(r"[a-z]+[-_:# ]{0,3}\d+", re.IGNORECASE)  # Sentence: 12
 _BREAK = re.compile(r"</?(s|p|doc|text|corpus)( .*)?>|EOS|sep=.?", re.IGNORECASE)
 
 
 def is_break(row: Row) -> bool:
     """A blank row, a document break, or a mark such as `<s>` that stands alone."""
-    return "-DOCSTART-" in row or not any(row) or bool(_BREAK.fullmatch(" ".join(row).strip()))
+    text = " ".join(row).strip()
+    return not text or "-DOCSTART-" in text.split() or bool(_BREAK.fullmatch(text))
 
 
 @dataclass(frozen=True)
@@ -88,6 +97,8 @@ class Sample:
         if len(free) > 2 or (len(free) == 2 and any(column is not None for column in taken)):
             free = [i for i in free if not self._counts(i)] or free
         wordy = [i for i in free if not roles.holds_labels(self.columns[i])]
+        if wordy and wordy[0] != free[0]:
+            wordy = [i for i in wordy if roles.holds_words(self.columns[i])]
         # Words come first, unless that column is plainly one of labels and a later one is not.
         if wordy and len(set(self.columns[wordy[0]])) >= len(set(self.columns[free[0]])):
             return wordy[0]
@@ -115,7 +126,7 @@ class Sample:
     def _counts(self, column: int) -> bool:
         """Whether the column numbers or names the tokens, sentences or documents."""
         values = self.columns[column]
-        if roles.is_numeric(values):
+        if roles.is_numeric(values) or roles.share(values, _NUMBERED_NAME.fullmatch) == 1:
             return True
         is_name = len(values) > 20 or "" in values or any(map(str.isdigit, values[0]))
         return is_name and roles.in_runs(values) and not roles.holds_spans(values)
@@ -132,6 +143,8 @@ class Sample:
         tags = [i for i in free if self._may_be_tags(i, word)]
         if len(free) == 1 and not roles.echoes(columns[free[0]], columns[word]):
             tags = free
+        if roles.is_index(columns[word]):  # numbered words, unless the numbers are tagged
+            tags = [i for i in tags if roles.share(columns[i], roles.looks_like_label) > 0.5]
         if 1 <= len(tags) <= 2 and not self._is_prose(tags[-1]):
             return tags[-1]
         if known := [i for i in tags if roles.holds_parts_of_speech(columns[i])]:
@@ -168,10 +181,6 @@ class Sample:
         )
 
 
-class UnclearError(TaggerError):
-    """The file is in no format that can be recognised."""
-
-
 def _find_header(rows: Sequence[tuple[int, Row]], choice: Choice) -> tuple[int, Row]:
     """The header's line and its cells. What stands above it is a title."""
     wanted = {key_of(x) for x in (choice.word, choice.label, *choice.features) if x}
@@ -195,7 +204,7 @@ def _stands_out(row: Row, below: Sequence[Row], wanted: set[str]) -> bool:
             continue
         if cell in wanted or (key_of(cell) in wanted and not roles.looks_like_label(cell)):
             return True
-        if all(map(marks_spans, values)) or all(map(str.isdigit, values)) and len(row) > 2:
+        if all(map(marks_spans, values)) or (all(map(str.isdigit, values)) and len(row) > 2):
             return True
         is_tags = all(map(roles.looks_like_label, values)) and any(map(str.isupper, values))
         if is_tags and not roles.looks_like_label(cell) and cell == row[-1] and len(values) > 2:

@@ -96,6 +96,10 @@ def holds_labels(column: Column) -> bool:
     return holds_spans(column) or holds_parts_of_speech(column) or few
 
 
+def holds_words(column: Column) -> bool:
+    return share(column, lambda cell: cell.isalpha() and not looks_like_label(cell)) > 0.3
+
+
 def echoes(column: Column, words: Column) -> bool:
     """Whether this is the lemma or another spelling of the word."""
     pairs = [(a, b) for a, b in zip(column, words, strict=True) if b[:1].isalpha()]
