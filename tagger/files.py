@@ -49,3 +49,12 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
         raise TaggerError(f"cannot write {path}: {error.strerror or error}") from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove_drafts(paths: Iterable[Path]) -> None:
+    """Clear up after any process that was killed while it wrote one of these files."""
+    names = {(path.parent, path.name[:40]) for path in map(Path.resolve, paths)}
+    for folder in {folder for folder, _ in names}:
+        for draft in folder.glob(".*.????????.part"):
+            if (folder, draft.name[1:].rsplit(".", 2)[0]) in names:
+                draft.unlink(missing_ok=True)

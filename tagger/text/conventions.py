@@ -1,42 +1,225 @@
 """How a corpus spells and divides its words, so that new text can be made to match."""
 
+import re
 import unicodedata
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, fields
+from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from tagger.arrays import Ints
 from tagger.corpus import Corpus, word_of
+from tagger.text.wordlists import BOUND_PREFIXES, ENGLISH_CLITICS
 
-_STRAIGHT = str.maketrans("‘’“”", "''\"\"")
+_PLAIN_CHARACTERS = str.maketrans(
+    "‘’‚‛ʼ´“”„‟‐‑", "''''''\"\"\"\"--", "\N{SOFT HYPHEN}\u200b\u200e\u200f\u2060\ufeff"
+)
+_DIRECTED_QUOTES = {"“": "``", "„": "``", "«": "``", "”": "''", "»": "''", "‘": "`"}
+
+# What may stand in for a mark that the corpus never uses, best first.
+_STAND_INS = {
+    "(": "-LRB-",
+    ")": "-RRB-",
+    "[": "-LSB- ( -LRB-",
+    "]": "-RSB- ) -RRB-",
+    "{": "-LCB- ( -LRB-",
+    "}": "-RCB- ) -RRB-",
+    "-LRB-": "(",
+    "-RRB-": ")",
+    "-LSB-": "[ -LRB- (",
+    "-RSB-": "] -RRB- )",
+    "-LCB-": "{ -LRB- (",
+    "-RCB-": "} -RRB- )",
+    "``": '"',
+    "''": '"',
+    "«": '"',
+    "»": '"',
+    '"': "''",
+    "—": "-- – -",
+    "–": "-- — -",
+    "--": "— – -",
+    "…": "...",
+    "...": "…",
+}
 
 
 @dataclass(frozen=True)
 class Conventions:
+    """The defaults are those of the English treebanks of Universal Dependencies."""
+
+    splits_hyphens: bool = True
+    splits_slashes: bool = True
+    splits_periods: bool = False
+    """An abbreviation's period is a token of its own."""
+    ordinal_periods: bool = False
+    """`3.` is one token."""
+    attached_signs: str = ""
+    """Which of `$` and `%` are written as part of their number."""
+    clitics: tuple[str, ...] = ENGLISH_CLITICS
+    """Endings that are tokens of their own, such as `n't` and `-il`."""
+    elisions: tuple[str, ...] = ()
+    """Words that end in an apostrophe, such as `l'`."""
+    abbreviations: tuple[str, ...] = ()
     directs_quotes: bool = False
+    """Quotation marks are written `` and ''."""
+    escapes_slashes: bool = False
+    stand_ins: tuple[tuple[str, str], ...] = ()
 
     @classmethod
     def learn(cls, corpus: Corpus) -> "Conventions":
-        words = set(map(word_of, corpus.types))
-        return cls("``" in words and '"' not in words)
+        words = _Words(corpus)
+        count = words.count
+        compounds = words.matching(r"[^\W\d]+-[^\W\d].*")
+        free = [word for word in compounds if word.split("-")[0].lower() not in BOUND_PREFIXES]
+        dotted = {word[:-1]: count[word] for word in words.matching(r"[^\W\d_][\w.]{0,5}\.")}
+        inner, final = words.before_period()
+        splits_periods = 20 * sum(dotted.values()) < inner.total() - 10
+        uses = Counter(dotted) + inner if splits_periods else Counter(dotted)
+        directs_quotes = count["``"] > count['"']
+        return cls(
+            # A lone hyphen may be a dash, so only a near absence of compounds shows splitting.
+            splits_hyphens=8 * sum(map(count.__getitem__, free)) < count["-"],
+            splits_slashes=words.total(r"[^\W\d]{2,}\\?/[^\W\d]{2,}") < count["/"],
+            splits_periods=splits_periods,
+            ordinal_periods=words.total(r"\d\d\.") > 2 + sum(final[f"{n}"] for n in range(10, 100)),
+            attached_signs="$" * (words.total(r"\$\d.*") > count["$"])
+            + "%" * (words.total(r"\d.*%") > count["%"]),
+            clitics=tuple(sorted(set(_clitics(words)))),
+            elisions=tuple(sorted(set(_elisions(words)))),
+            abbreviations=tuple(
+                sorted(
+                    f"{stem}."
+                    for stem, n in uses.items()
+                    if stem[:1].isalpha()
+                    and len(stem) <= 6
+                    and n > max(final[stem], splits_periods)
+                    if n > count[stem] * (0.8 if splits_periods else 0.5)
+                )
+            ),
+            directs_quotes=directs_quotes,
+            escapes_slashes=words.text.count("\\/") * 2 > words.text.count("/"),
+            stand_ins=tuple(_stand_ins(count)),
+        )
 
     @classmethod
-    def from_dict(cls, fields: dict[str, Any]) -> "Conventions":
-        return cls(bool(fields["directs_quotes"]))
+    def from_dict(cls, values: dict[str, Any]) -> "Conventions":
+        return cls(**{field.name: _frozen(values[field.name]) for field in fields(cls)})
 
     def to_dict(self) -> dict[str, Any]:
-        return {"directs_quotes": self.directs_quotes}
+        return asdict(self)
 
     def plain(self, words: list[str]) -> list[str]:
         """Each word as the corpus would spell it."""
+        marks = self._marks
         return [
-            word if word.isascii() else unicodedata.normalize("NFC", word).translate(_STRAIGHT)
+            word if word.isascii() and word.isalnum() else marks.get(word) or self._respell(word)
             for word in words
         ]
 
     def direct_quotes(self, words: list[str], offsets: Ints) -> list[str]:
         """The words with each straight double quote made an opening or a closing one."""
-        words, opening = list(words), True
-        for i, word in enumerate(words):
-            if word == '"':
-                words[i], opening = "``" if opening else "''", not opening
+        if '"' not in words:
+            return words
+        words = list(words)
+        quotes = np.flatnonzero(np.array(words, object) == '"')
+        sentences = np.searchsorted(offsets, quotes, side="right")
+        starts, ends = offsets[sentences - 1].tolist(), offsets[sentences].tolist()
+        previous, opens = -1, False
+        for i, start, end in zip(quotes.tolist(), starts, ends, strict=True):
+            # Quotes alternate, but a sentence may close one that an earlier sentence opened.
+            closes = i == end - 1 or words[i + 1] in (".", ",", ";", ")")
+            if previous >= start:
+                closes |= opens
+            elif start < i < end - 1 and words[i - 1] in (",", ".", "?", "!"):
+                closes |= words[i + 1].islower() and '"' not in words[i + 1 : end]
+            previous, opens = i, not closes
+            words[i] = "``" if opens else "''"
         return words
+
+    @cached_property
+    def _marks(self) -> dict[str, str]:
+        return dict(self.stand_ins) | (_DIRECTED_QUOTES if self.directs_quotes else {})
+
+    def _respell(self, word: str) -> str:
+        word = plain_characters(word)
+        if "/" in word:
+            word = re.sub(r"\\+/", "/", word)
+            word = word.replace("/", "\\/") if self.escapes_slashes else word
+        return self._marks.get(word, word)
+
+
+def plain_characters(word: str) -> str:
+    """The word with straight quotes, composed accents and no invisible characters."""
+    if word.isascii():
+        return word
+    return unicodedata.normalize("NFC", word.translate(_PLAIN_CHARACTERS) or word)
+
+
+class _Words:
+    """A corpus's words and their counts, with those that hold a mark set out for searching."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self._types = [plain_characters(word_of(seen)) for seen in corpus.types]
+        counts = np.bincount(corpus.type_ids, minlength=len(self._types)).tolist()
+        self.count = Counter(dict(zip(self._types, counts, strict=True)))
+        if len(self.count) < len(self._types):
+            self.count.clear()
+            for word, n in zip(self._types, counts, strict=True):
+                self.count[word] += n
+        self.text = "\n".join(word for word in self.count if not word.isalnum() and len(word) < 40)
+
+    def matching(self, pattern: str) -> list[str]:
+        return re.findall(f"^(?:{pattern})$", self.text, re.MULTILINE)
+
+    def total(self, pattern: str) -> int:
+        return sum(map(self.count.__getitem__, self.matching(pattern)))
+
+    def before_period(self) -> tuple[Counter[str], Counter[str]]:
+        """Counts of the words before a period inside a sentence, and at its end."""
+        ids = self._corpus.type_ids
+        periods = np.flatnonzero((np.array(self._types, object) == ".")[ids[1:]]) + 1
+        final = np.isin(periods + 1, self._corpus.offsets)
+        final |= np.isin(periods + 2, self._corpus.offsets)  # A closing quote may follow.
+        inner, last = (ids[periods[chosen] - 1].tolist() for chosen in (~final, final))
+        return Counter(self._types[i] for i in inner), Counter(self._types[i] for i in last)
+
+
+def _clitics(words: _Words) -> Iterator[str]:
+    """Endings that stand alone more often than they end a longer word."""
+    attached = Counter[str]()
+    for word in words.matching(r".*\w['-][a-z]+"):
+        attached["n't" if word.endswith("n't") else re.split("(?=['-])", word)[-1]] += (
+            words.count[word] if word != "n't" else 0
+        )
+    for ending in words.matching(r"n't|'[a-z]{1,3}|-[a-z][a-z-]{0,7}"):
+        if words.count[ending] > attached[ending] and ending in ENGLISH_CLITICS:
+            # `'s` is a word in Dutch too; it takes another clitic, or `the`, to show English.
+            english = ending != "'s" or words.count["the"] > words.count["de"]
+            yield from (c for c in ENGLISH_CLITICS if english and words.count[c] >= attached[c])
+        elif words.count[ending] > 4 + 2 * attached[ending] and ending != "'t":
+            yield ending
+
+
+def _elisions(words: _Words) -> Iterator[str]:
+    """Beginnings that stand alone more often than they begin a longer word."""
+    attached = Counter[str]()
+    for word in words.matching(r"[^\W\d]+'\w.*"):
+        attached[word[: word.index("'") + 1].lower()] += words.count[word]
+    for word in words.matching(r"[^\W\d]+'"):
+        if words.count[word] > 2 * attached[word.lower()]:
+            yield word.lower()
+
+
+def _stand_ins(count: Counter[str]) -> Iterator[tuple[str, str]]:
+    for mark, others in _STAND_INS.items():
+        used = [other for other in others.split() if count[other]]
+        if used and not count[mark] and not (mark == '"' and count["``"]):
+            yield mark, used[0]
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list | tuple) else value

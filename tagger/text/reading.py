@@ -16,6 +16,7 @@ from tagger.errors import TaggerError, TaggerWarning
 from tagger.files import PathLike
 from tagger.limits import MAX_TOKEN_CHARACTERS
 from tagger.text import named, tagsets
+from tagger.text.escapes import unescaped
 from tagger.text.formats import FORMATS
 from tagger.text.formats.base import Choice, Report, Tagged, UnclearError, UnlabelledError
 from tagger.text.sources import Input, Lines, files_in, name_of, open_lines
@@ -129,7 +130,7 @@ def _read(
         warnings.warn(report.warning(), TaggerWarning, stacklevel=3)
 
     column = report.conllu_columns.pop() if len(report.conllu_columns) == 1 else None
-    corpus = builder.build(Source(name, column))
+    corpus = unescaped(builder.build(Source(name, column)))
     if not corpus.token_count:
         raise TaggerError(f"{name} holds no tagged sentences")
     if tenth is not None:

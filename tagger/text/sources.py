@@ -34,22 +34,28 @@ def name_of(path: Input) -> str:
     return "standard input" if path == "-" else str(path)
 
 
-def files_in(paths: Iterable[PathLike]) -> list[PathLike]:
-    """The paths, with each folder replaced by the data files under it, in order of name."""
+def files_in(paths: Iterable[PathLike], prose: bool = False) -> list[PathLike]:
+    """The paths, with each folder replaced by the data files under it, in order of name.
+
+    With `prose`, Markdown, reStructuredText and logs count as data.
+    """
     files: list[PathLike] = []
     for path in paths:
-        files += _files_under(Path(path)) if path != "-" and os.path.isdir(path) else [path]  # noqa: PTH112
+        is_folder = path != "-" and os.path.isdir(path)  # noqa: PTH112
+        files += _files_under(Path(path), prose) if is_folder else [path]
     return files
 
 
-def _files_under(folder: Path) -> list[Path]:
+def _files_under(folder: Path, prose: bool) -> list[Path]:
     def refuse(error: OSError) -> None:
         raise TaggerError(f"cannot read {error.filename}: {error.strerror}")
 
     files: list[Path] = []
     for parent, folders, names in os.walk(folder, onerror=refuse):
         folders[:] = [name for name in folders if not _NOT_DATA.fullmatch(name)]
-        files += [Path(parent, name) for name in names if not _NOT_DATA.fullmatch(name)]
+        for name in names:
+            if not _NOT_DATA.fullmatch(re.sub(r"\.(md|rst|log)$", ".txt", name) if prose else name):
+                files.append(Path(parent, name))
     return sorted(files)
 
 

@@ -1,0 +1,77 @@
+"""Tagging text with one model or several."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from tagger.arrays import split
+from tagger.errors import TaggerError
+from tagger.spans import find_spans
+from tagger.text.passage import Passage, from_text
+from tagger.text.sentence import Sentence
+from tagger.text.tagged import TaggedPassage, Tagging
+
+if TYPE_CHECKING:
+    from tagger.api.model import Tagger
+
+_UNIVERSAL_TAGS = {
+    *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"),
+    *("PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"),
+}
+
+
+def tag_text(models: Sequence["Tagger"], text: str, *, greedy: bool = False) -> list[Sentence]:
+    """The first model divides the text and tags it; every model of spans adds its entities."""
+    if not isinstance(text, str):
+        raise TaggerError(f"expected a string, not {text!r:.60}; to tag a list of words, use tag")
+    for model in models:
+        check_needs_no_columns(model, "tag tokens of (word, column, ...) with tag or tag_sents")
+    passage = from_text(text, models[0].conventions)
+    return tag_passage(models, passage, greedy=greedy, span_confidence=True).sentences()
+
+
+def tag_passage(
+    models: Sequence["Tagger"],
+    passage: Passage,
+    *,
+    greedy: bool = False,
+    confidence: bool = False,
+    span_confidence: bool = False,
+    nbest: int | None = None,
+    explain: bool = False,
+) -> TaggedPassage:
+    """Confidences come from each model that has them; `nbest` and `explain` from the first."""
+    seen = [passage.observations(model.conventions, model.feature_columns) for model in models]
+    taggings = []
+    for model, observations in zip(models, seen, strict=True):
+        label_ids = model.predict(observations, passage.offsets, greedy=greedy)
+        spans = find_spans(model.labels, label_ids, passage.offsets) if model.scheme else None
+        of_tokens = of_spans = None
+        if model.probabilistic and (confidence or (span_confidence and spans and len(spans.start))):
+            of_tokens, of_spans = model.confidence(observations, passage.offsets, label_ids, spans)
+        of_tokens = of_tokens if confidence else None
+        column = conllu_column(model)
+        taggings.append(Tagging(model.labels, label_ids, column, spans, of_tokens, of_spans))
+
+    first = models[0]
+    sentences = split(seen[0], passage.offsets) if nbest or explain else []
+    return TaggedPassage(
+        passage,
+        taggings,
+        [first.nbest(words, nbest) if words else [] for words in sentences] if nbest else None,
+        [first.explain(x, i) for x in sentences for i in range(len(x))] if explain else None,
+    )
+
+
+def conllu_column(model: "Tagger") -> str:
+    """The column or MISC key that the model learned from, else the one that suits its labels."""
+    if model.scheme and model.column in (None, "upos", "xpos"):
+        return "NER"
+    return model.column or ("upos" if _UNIVERSAL_TAGS.issuperset(model.labels) else "xpos")
+
+
+def check_needs_no_columns(model: "Tagger", advice: str) -> None:
+    if model.feature_columns:
+        raise TaggerError(
+            f"the model needs {model.feature_columns} feature column(s) beside each word, "
+            f"which text does not have: {advice}"
+        )

@@ -1,0 +1,1 @@
+"""Writers of tagged text: `plain` for slash and tsv, `conllu` and `jsonl`."""
