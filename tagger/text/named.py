@@ -1,12 +1,17 @@
 """The corpora that are known by name."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tagger.errors import TaggerError
 from tagger.text import nltk_data
 from tagger.text.nltk_data import Folder
+
+if TYPE_CHECKING:
+    from tagger.corpus import Corpus
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,14 @@ class NamedCorpus:
                 f"delete it, then run: tagger corpora fetch {self.name}"
             )
         return paths
+
+    def select(self, corpus: "Corpus", split: str | None) -> "Corpus":
+        """The sentences of the split, out of all that its `paths` hold."""
+        if self.splits or split is None:
+            return corpus
+        import numpy as np  # not at the top, for `tagger --help` imports this module
+
+        return corpus.take(np.flatnonzero((np.arange(len(corpus)) % 10 == 9) == (split == "test")))
 
 
 def _conll2002(language: str, code: str, prefix: str) -> NamedCorpus:
@@ -110,11 +123,11 @@ CORPORA = {
 
 
 def lookup(source: object) -> tuple[NamedCorpus, str | None] | None:
-    """The corpus and the split that `treebank:train` names. A file of that name comes first."""
+    """The corpus and the split that `treebank:train` names. A path of that name comes first."""
     if not isinstance(source, str):
         return None
     name, colon, split = source.partition(":")
-    if name not in CORPORA or Path(source[:200]).is_file():
+    if name not in CORPORA or os.path.lexists(source):
         return None
     return CORPORA[name], split if colon else None
 

@@ -29,15 +29,14 @@ def find(package: str) -> Folder | None:
 
 
 def _roots() -> Iterator[str]:
+    given = [*filter(None, os.environ.get("NLTK_DATA", "").split(os.pathsep))]
     # NLTK takes a second to import. Its search path starts with these, so most look-ups end here.
     if "nltk" not in sys.modules:
-        given = filter(None, os.environ.get("NLTK_DATA", "").split(os.pathsep))
         yield from map(os.path.expanduser, [*given, "~/nltk_data"])
-    else:
-        yield from filter(None, os.environ.get("NLTK_DATA", "").split(os.pathsep))
     import nltk.data
 
-    yield from nltk.data.path
+    # NLTK reads the variable only once, as it is imported.
+    yield from nltk.data.path + given
 
 
 def files_matching(folder: Folder, pattern: str) -> list[Folder]:

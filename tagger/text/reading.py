@@ -9,8 +9,6 @@ from importlib import import_module
 from itertools import compress
 from pathlib import Path
 
-import numpy as np
-
 from tagger.corpus import Corpus, CorpusBuilder, Source, check_strings
 from tagger.errors import TaggerError, TaggerWarning
 from tagger.files import PathLike
@@ -21,6 +19,7 @@ from tagger.text.formats import FORMATS
 from tagger.text.formats.base import Choice, Report, Tagged, UnclearError, UnlabelledError
 from tagger.text.sources import Input, Lines, files_in, name_of, open_lines
 
+_LONG_SENTENCE = 5_000
 _READERS = {name: import_module(f"tagger.text.formats.{name}") for name in FORMATS}
 
 
@@ -60,14 +59,16 @@ def read_corpus(
     parts = []
     for item in sources:
         if found := named.lookup(item):
-            entry, given = found
+            entry, part_name = found[0], split if found[1] is None else found[1]
+            own = replace(choice, skip_untagged=entry.skip_untagged)
             if feature_columns is None and label is None:
-                own = replace(choice, features=entry.features)
-            else:
-                own = choice
-            part = _read_named(entry, split if given is None else given, own)
+                own = replace(own, features=entry.features)
+            name = entry.name if part_name is None else f"{entry.name}:{part_name}"
+            part, report = _read(name, entry.paths(part_name), entry.format, own, "utf-8")
+            part = entry.select(part, part_name)
         else:
-            part = _read(name_of(item), _files_of(item), format, choice, encoding)
+            part, report = _read(name_of(item), _files_of(item), format, choice, encoding)
+        _announce(part, report)
         if label_names is not None:
             part = tagsets.name_numbers(part, _listed(label_names))
         parts.append(tagsets.to_universal(part) if tagset else part)
@@ -90,22 +91,9 @@ def _files_of(path: PathLike) -> list[PathLike]:
     return files_in([path])
 
 
-def _read_named(entry: named.NamedCorpus, split: str | None, choice: Choice) -> Corpus:
-    name = entry.name if split is None else f"{entry.name}:{split}"
-    choice = replace(choice, skip_untagged=entry.skip_untagged)
-    tenth = None if entry.splits or split is None else split == "test"
-    return _read(name, entry.paths(split), entry.format, choice, "utf-8", tenth)
-
-
 def _read(
-    name: str,
-    paths: Sequence[Input],
-    format: str | None,
-    choice: Choice,
-    encoding: str,
-    tenth: bool | None = None,
-) -> Corpus:
-    """One source. `tenth` keeps only every tenth sentence, or if false all but those."""
+    name: str, paths: Sequence[Input], format: str | None, choice: Choice, encoding: str
+) -> tuple[Corpus, Report]:
     builder, report = CorpusBuilder(), Report()
     unclear: dict[Input, TaggerError] = {}
     unlabelled: list[TaggerError] = []
@@ -126,22 +114,29 @@ def _read(
         if not suffixes or Path(str(path)).suffix in suffixes:
             raise failure
         report.note("skipped files that are not tagged", str(path))
+
+    column = report.conllu_columns.pop() if len(report.conllu_columns) == 1 else None
+    try:
+        corpus = builder.build(Source(name, column))
+    except TaggerError as error:
+        raise TaggerError(f"{name}: {error}") from None
+    if not corpus.token_count:
+        raise TaggerError(f"{name} holds no tagged sentences; {report.warning()}".rstrip("; "))
+    return tagsets.composed(unescaped(corpus)), report
+
+
+def _announce(corpus: Corpus, report: Report) -> None:
+    several = report.formats.total() > 1
+    formats = [f"{_counted(n, 'file')} of " * several + x for x, n in report.formats.items()]
+    sizes = {"sentence": len(corpus), "token": corpus.token_count, "label": len(corpus.labels)}
+    size = ", ".join(_counted(count, noun) for noun, count in sizes.items())
+    logging.getLogger("tagger").info("%s: %s; %s", corpus.source.name, "; ".join(formats), size)
     if report.counts:
         warnings.warn(report.warning(), TaggerWarning, stacklevel=3)
 
-    column = report.conllu_columns.pop() if len(report.conllu_columns) == 1 else None
-    corpus = unescaped(builder.build(Source(name, column)))
-    if not corpus.token_count:
-        raise TaggerError(f"{name} holds no tagged sentences")
-    if tenth is not None:
-        corpus = corpus.take(np.flatnonzero((np.arange(len(corpus)) % 10 == 9) == tenth))
-    logging.getLogger("tagger").info(
-        "%s: %s; %s sentences, %s tokens, %s labels",
-        name,
-        "; ".join(f"{n} files of {x}" if len(paths) > 1 else x for x, n in report.formats.items()),
-        *(f"{count:,}" for count in (len(corpus), corpus.token_count, len(corpus.labels))),
-    )
-    return corpus
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _sentences(
@@ -169,6 +164,10 @@ def _add(sentence: Tagged, builder: CorpusBuilder, lines: Lines, report: Report)
         words, labels, *features = (list(compress(x, words)) for x in (words, labels, *features))
     if not words:
         return
+    if len(words) > _LONG_SENTENCE:
+        report.note(
+            f"sentences of over {_LONG_SENTENCE:,} tokens, which may lack breaks", lines.name, line
+        )
     try:
         if max(map(len, words)) > MAX_TOKEN_CHARACTERS:
             check_strings(words)

@@ -1,5 +1,6 @@
 """Renaming a corpus's labels: to the universal tag set, or from numbers to names."""
 
+import unicodedata
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
@@ -30,7 +31,7 @@ def to_universal(corpus: Corpus) -> Corpus:
         )
     if missing:
         message = f"{corpus.source.name}: tags with no universal mapping became X: {shown}"
-        warnings.warn(message, TaggerWarning, stacklevel=2)
+        warnings.warn(message, TaggerWarning, stacklevel=3)
     return _renamed(corpus, [tag or "X" for tag in mapped])
 
 
@@ -44,6 +45,14 @@ def name_numbers(corpus: Corpus, names: Sequence[str]) -> Corpus:
                 f"but not {label!r:.40}"
             )
     return _renamed(corpus, [table[label] for label in corpus.labels])
+
+
+def composed(corpus: Corpus) -> Corpus:
+    """Make one label of those that differ only in how an accent is encoded."""
+    names = [unicodedata.normalize("NFC", label) for label in corpus.labels]
+    if names == corpus.labels:
+        return corpus
+    return replace(_renamed(corpus, names), source=corpus.source)
 
 
 def _renamed(corpus: Corpus, names: Sequence[str]) -> Corpus:

@@ -1,5 +1,6 @@
 """Turning spans of characters, as annotation tools export them, into a label for each token."""
 
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
@@ -51,7 +52,7 @@ def label(record: Record, spans: Sequence[Span]) -> tuple[list[str], list[str], 
     tokens = token_spans(text)
     # Our tokens yield to a span that ends at punctuation, as in `Oslo-based`, but not mid-word.
     edges = {edge for span in spans for edge in (span.start, span.end)}
-    cuts = sorted(edge for edge in edges if not text[edge - 1 : edge + 1].isalnum())
+    cuts = sorted(edge for edge in edges if any(map(_is_punctuation, text[edge - 1 : edge + 1])))
     extents = [
         piece
         for start, end in tokens
@@ -61,6 +62,10 @@ def label(record: Record, spans: Sequence[Span]) -> tuple[list[str], list[str], 
     ]
     words = [text[start:end] for start, end in extents]
     return words, _iob2(extents, spans), len(extents) > len(tokens)
+
+
+def _is_punctuation(character: str) -> bool:
+    return unicodedata.category(character)[0] in "PS"
 
 
 def _own_extents(record: Record) -> list[Extent]:

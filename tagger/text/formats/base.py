@@ -4,10 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from tagger.errors import TaggerError
 from tagger.spans import parse_label
+
+_PLACES = 4
 
 # Only spaces and tabs part fields: a word may hold any other white space.
 split_fields = re.compile(r"[^ \t]+").findall
@@ -44,22 +48,26 @@ class Report:
     formats: Counter[str] = field(default_factory=Counter)
     conllu_columns: set[str] = field(default_factory=set)
     counts: Counter[str] = field(default_factory=Counter)
-    places: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    places: defaultdict[str, list[tuple[str, int | None]]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
 
     def recognised(self, description: str) -> None:
         self.formats[description] += 1
 
     def note(self, what: str, name: str, line: int | None = None) -> None:
         self.counts[what] += 1
-        place = name if line is None else f"{name}, line {line}"
-        if len(self.places[what]) < 3 and place not in self.places[what]:
-            self.places[what].append(place)
+        if len(self.places[what]) < _PLACES and (name, line) not in self.places[what]:
+            self.places[what].append((name, line))
 
     def warning(self) -> str:
-        return ". ".join(
-            f"{what}: {count:,} ({'first at ' * (count > 3)}{'; '.join(self.places[what])})"
-            for what, count in self.counts.items()
-        )
+        return "; ".join(f"{what}: {n:,} ({self._where(what)})" for what, n in self.counts.items())
+
+    def _where(self, what: str) -> str:
+        parts = []
+        for name, places in groupby(self.places[what], itemgetter(0)):
+            parts += [name, *(f"line {line}" for _, line in places if line)]
+        return ", ".join(parts + ["..."] * (self.counts[what] > _PLACES))
 
 
 class UnclearError(TaggerError):

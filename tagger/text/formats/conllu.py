@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from tagger.text.formats.base import (
     marks_spans,
     split_fields,
 )
+from tagger.text.formats.roles import names_columns
 from tagger.text.sources import Lines
 
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
@@ -45,9 +46,12 @@ def column_names(head: Sequence[str]) -> list[str]:
 def recognise(head: Sequence[str]) -> bool:
     if any(map(_DECLARATION.match, head[:20])):
         return True
-    rows = [_fields(line, 10) for line in head[:200] if line.strip() and line[0] != "#"]
-    fitting = sum(len(row) == 10 and row[0][:1].isdigit() for row in rows)
-    return 2 * fitting >= len(rows) > 0 and rows[0][0][:1].isdigit() and rows[0][0][0] in "01"
+    rows = [_fields(line, 10) for line in head[:200] if line[:1] != "#"]
+    filled = [row for row in rows if any(row)]
+    fitting = sum(len(row) == 10 and row[0][:1].isdigit() for row in filled)
+    # A table of ten columns may start with the number of the sentence, or with a header.
+    repeats = sum(any(a) and a[:1] == b[:1] for a, b in pairwise(rows))
+    return 2 * (fitting - repeats) >= len(filled) > 0 and not names_columns(filled[0])
 
 
 def blocks(lines: Lines) -> Iterator[Block]:

@@ -11,13 +11,15 @@ from tagger.text.sources import Lines
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _START = re.compile(rf"[\s\[]*+\{{\s*+{_STRING}\s*:|\s*+(\[\s*+)++({_STRING}\s*,|\]\s*$)")
+_OBJECT = re.compile(rf"\{{{_STRING}: ?[\[\"\d]")
 # An array of records, as opposed to a record that is a list: [[word, tag], ...] or [text, {...}].
 _ARRAY = re.compile(rf"\s*\[(?=\s*(\{{|\]|\[\s*(\[|\]|{_STRING}\s*,\s*\{{)))")
 _GAP = re.compile(r"[\s,]*")
 
 
 def recognise(head: Sequence[str]) -> bool:
-    return bool(_START.match("\n".join(head[:50])))
+    # A first line that is no JSON is then reported as such, and not as a faulty column.
+    return bool(_START.match("\n".join(head[:50])) or any(map(_OBJECT.match, head[1:3])))
 
 
 def read(lines: Lines, choice: Choice, report: Report) -> Iterator[Tagged]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 from tagger.errors import TaggerError
 from tagger.text.formats.base import (
@@ -37,15 +37,15 @@ def read(lines: Lines, choice: Choice, report: Report) -> Iterator[Tagged]:
     rows = _sample(lines.head)
     tokens = _tokens(rows)
     separator = _separator(tokens)
-    # Every token of `word|POS|NER` has two separators; in `1/2/CD` one belongs to the word.
-    counts = [token.count(separator) for token in tokens if separator in token]
-    layers = min(counts) if sum(token[0].isalpha() for token in tokens) > 1 and counts else 1
+    # The tokens of `word|POS|NER` all have two separators; in `1/2/CD` one belongs to the word.
+    counts = sorted(token.count(separator) for token in tokens if token[0].isalpha())
+    layers = max(counts[len(counts) // 10], 1) if len(counts) > 1 else 1
     label, *features = _choose_layers(lines.name, layers, choice)
     report.recognised("word" + f"{separator}TAG" * layers + f", label {label + 1}" * (layers > 1))
 
-    if any(row[0] == "[" and row[-1] == "]" for row in rows) or any(map(_RULER.match, lines.head)):
+    if any("[" in row and "]" in row for row in rows) or any(map(_RULER.fullmatch, lines.head)):
         sentences = _chunked(lines, separator)
-    elif len(tokens) == len(rows) and len(tokens) > 1:
+    elif len(tokens) == len(rows) and _is_vertical(lines.head):
         sentences = _vertical(lines)
     else:
         sentences = ([(n, line)] for n, line in enumerate(lines, 1))
@@ -77,6 +77,11 @@ def _choose_layers(name: str, layers: int, choice: Choice) -> list[int]:
         chosen.append(layer)
     check_distinct(name, chosen[0], [0, *chosen[1:]])
     return chosen
+
+
+def _is_vertical(head: Sequence[str]) -> bool:
+    rows = [split_fields(line) for line in head if not line.startswith("# ")]
+    return max(map(len, rows), default=0) == 1 and any(a and not b for a, b in pairwise(rows))
 
 
 def _vertical(lines: Lines) -> Iterator[list[tuple[int, str]]]:

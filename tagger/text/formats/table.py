@@ -49,7 +49,7 @@ class Dialect:
 
     def _swallowed_rows(self, cell: str) -> bool:
         first, newline, _ = cell.partition("\n")
-        return bool(newline) and self.delimiter in first and first[0] != "["
+        return bool(newline) and first[:1] != "[" and (self.delimiter in first or "\t" in cell)
 
 
 class QuoteError(Exception):
@@ -58,10 +58,11 @@ class QuoteError(Exception):
 
 def find_dialect(head: Sequence[str]) -> Dialect | None:
     """The delimiter that cuts the most lines into the same number of cells, if there is one."""
-    lines = list(islice((line for line in head if line.strip(" \t")), 300))
+    lines = list(islice((line for line in head if line.strip(" \t")), 150))
     lines = [x for x in lines if not x.startswith(("#", "-DOCSTART-", "<"))] or lines
     shares = {}
-    for delimiter in _NAMES:
+    text = "\n".join(lines)
+    for delimiter in (x for x in _NAMES if x[0] in text or x == " "):
         # Each line is cut apart from the others, so that a stray quote spoils only its own.
         rows = [row for line in lines if any(row := _cut(line, delimiter))]
         widths = Counter(len(row) for row in rows if len(row) > 1)
@@ -93,6 +94,9 @@ def _count(pattern: str, rows: Iterable[Row]) -> int:
 
 def _is_quoted(head: Sequence[str], delimiter: str) -> bool:
     """Whether quotes wrap cells, as a spreadsheet's do, rather than being words themselves."""
+    starts = [line.startswith('"') and f'"{delimiter}"' in line for line in head[:99] if line]
+    if len(starts) > 1 and sum(starts) > 0.9 * len(starts):
+        return True
     needed = False
     for line in head:
         if '"' in line and not line.startswith("# "):
