@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -153,6 +154,6 @@ def _progress(paths: Sequence[PathLike], wanted: bool) -> Iterator[Callable[[int
 
 def _size(path: PathLike) -> int:
     try:
-        return os.stat(0 if path == "-" else path).st_size
+        return (os.fstat(0) if path == "-" else Path(path).stat()).st_size
     except OSError:
         return 0

@@ -86,12 +86,14 @@ def shaped(*names: str) -> Bools:
 
 STOPS = shaped("period", "ellipsis", "stop")
 LOWER = shaped("lower")
-_CAPITALISED = shaped("Title", "Starter", "title")
+_CAPITALISED = shaped("Title", "Starter", "title", "initial", "Abbreviation")
+_DIGITS = shaped("digits")
 _WORDS = shaped("lower", "Title", "Starter", "UPPER", "digits", "number")
 _CONTINUES = STOPS | shaped("comma", "colon", "closer")
 _ABBREVIATIONS = shaped("initial", "Abbreviation", "abbreviation", "numbered")
-_CLOSERS = shaped("quote", "closer")
-_TITLE, _STARTER, _NUMBERED = shaped("title"), shaped("Starter"), shaped("numbered")
+CLOSERS = shaped("quote", "closer")
+_LEADS_ON = shaped("title", "opener")
+_STARTER, _NUMBERED, _PERIOD = shaped("Starter"), shaped("numbered"), shaped("period")
 _FULL_STOPS, _COMMA, _SMILEY = shaped("period", "stop"), shaped("comma"), shaped("smiley")
 _NESTING = shaped("opener").astype(int) - shaped("closer")
 
@@ -118,7 +120,12 @@ class BoundaryModel:
         """The number of each token's word, and of its shape."""
         codes = np.fromiter(map(self._codes.__getitem__, tokens.types), np.int64)
         words, shapes = np.divmod(codes, len(SHAPES))
-        return words[tokens.type_ids], shapes[tokens.type_ids]
+        words, shapes = words[tokens.type_ids], shapes[tokens.type_ids]
+        if "«" in tokens.text:
+            # Languages differ on which way these point, so go by the spacing where it tells.
+            guillemets = np.array([word in "«»" for word in tokens.types])[tokens.type_ids]
+            shapes[guillemets & ~(tokens.spaced[:-1] & tokens.spaced[1:])] = SHAPES.index("quote")
+        return words, shapes
 
     def boundaries(self, tokens: Tokens, words: Ints, shapes: Ints) -> Ints:
         """The tokens that begin a sentence inside a paragraph."""
@@ -128,16 +135,12 @@ class BoundaryModel:
         for template, table in zip(TEMPLATES, self._tables, strict=True):
             score += table[tuple(seen[name] for name in template.split())]
 
-        left, right = seen["shape-1"], seen["shape+1"]
-        closed = _CLOSERS[left] & STOPS[seen["shape-2"]]
+        left = seen["shape-1"]
+        closed = CLOSERS[left] & STOPS[seen["shape-2"]]
         punctuated = STOPS[left] | _ABBREVIATIONS[left] | _SMILEY[left] | closed
-        # What holds in any edited text is not left to a model that learned from the web.
-        certain = (seen["since"] > 1) & (
-            ((_FULL_STOPS[left] | _NUMBERED[left]) & _CAPITALISED[right])
-            | ((_ABBREVIATIONS[left] | closed) & _STARTER[right])
-        )
-        certain |= _NUMBERED[left] & _STARTER[right]
-        return gaps[certain | (score > np.where(punctuated, 0, _UNPUNCTUATED_MARGIN))]
+        likely = score > np.where(punctuated, 0, _UNPUNCTUATED_MARGIN)
+        chosen: Ints = gaps[likely | _certain(seen, closed & ~tokens.spaced[gaps - 1])]
+        return chosen
 
     def _code(self, word: str) -> int:
         word = plain_characters(word[:80])
@@ -163,7 +166,7 @@ def candidates(tokens: Tokens, shapes: Ints) -> Ints:
     runs_on = (_WORDS[left] & LOWER[right]) | (_COMMA[left] & ~_CAPITALISED[right])
     possible = np.where(
         tokens.spaced[1:-1],
-        ~(runs_on | _CONTINUES[right] | _TITLE[left]),
+        ~(runs_on | _CONTINUES[right] | _LEADS_ON[left]),
         STOPS[left] & _CAPITALISED[right],
     )
     return np.flatnonzero(possible & (tokens.line_breaks[1:-1] < 2)) + 1
@@ -195,6 +198,16 @@ def attributes(tokens: Tokens, words: Ints, shapes: Ints, gaps: Ints) -> dict[st
         "opening": shapes[first],
         "bracketed": (depth[gaps] > depth[first]) + 2 * (depth[last] < depth[gaps]),
     }
+
+
+def _certain(seen: dict[str, Ints], quoted: Bools) -> Bools:
+    """The boundaries of any edited text, which are not left to a model trained on the web."""
+    before, left, right = seen["shape-2"], seen["shape-1"], seen["shape+1"]
+    numbers_item = (seen["since"] <= 1) & _DIGITS[before]
+    stopped = (_FULL_STOPS[left] & ~numbers_item) | _NUMBERED[left] | (quoted & _PERIOD[before])
+    may_stop = quoted | (_ABBREVIATIONS[left] & (seen["since"] > 1))
+    certain: Bools = (stopped & _CAPITALISED[right]) | (may_stop & _STARTER[right])
+    return certain
 
 
 def _around(marks: Ints, positions: Ints) -> tuple[Ints, Ints]:

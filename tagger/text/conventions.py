@@ -78,7 +78,6 @@ class Conventions:
         inner, final = words.before_period()
         splits_periods = 20 * sum(dotted.values()) < inner.total() - 10
         uses = Counter(dotted) + inner if splits_periods else Counter(dotted)
-        directs_quotes = count["``"] > count['"']
         return cls(
             # A lone hyphen may be a dash, so only a near absence of compounds shows splitting.
             splits_hyphens=8 * sum(map(count.__getitem__, free)) < count["-"],
@@ -89,17 +88,8 @@ class Conventions:
             + "%" * (words.total(r"\d.*%") > count["%"]),
             clitics=tuple(sorted(set(_clitics(words)))),
             elisions=tuple(sorted(set(_elisions(words)))),
-            abbreviations=tuple(
-                sorted(
-                    f"{stem}."
-                    for stem, n in uses.items()
-                    if stem[:1].isalpha()
-                    and len(stem) <= 6
-                    and n > max(final[stem], splits_periods)
-                    if n > count[stem] * (0.8 if splits_periods else 0.5)
-                )
-            ),
-            directs_quotes=directs_quotes,
+            abbreviations=tuple(sorted(_abbreviations(uses, count, final))),
+            directs_quotes=count["``"] > count['"'],
             escapes_slashes=words.text.count("\\/") * 2 > words.text.count("/"),
             stand_ins=tuple(_stand_ins(count)),
         )
@@ -165,11 +155,10 @@ class _Words:
         self._corpus = corpus
         self._types = [plain_characters(word_of(seen)) for seen in corpus.types]
         counts = np.bincount(corpus.type_ids, minlength=len(self._types)).tolist()
-        self.count = Counter(dict(zip(self._types, counts, strict=True)))
-        if len(self.count) < len(self._types):
-            self.count.clear()
-            for word, n in zip(self._types, counts, strict=True):
-                self.count[word] += n
+        totals = dict.fromkeys(self._types, 0)
+        for word, n in zip(self._types, counts, strict=True):
+            totals[word] += n
+        self.count = Counter(totals)
         self.text = "\n".join(word for word in self.count if not word.isalnum() and len(word) < 40)
 
     def matching(self, pattern: str) -> list[str]:
@@ -188,19 +177,25 @@ class _Words:
         return Counter(self._types[i] for i in inner), Counter(self._types[i] for i in last)
 
 
+def _abbreviations(uses: Counter[str], bare: Counter[str], final: Counter[str]) -> Iterator[str]:
+    """Short words that keep coming with a period, which seldom ends the sentence."""
+    for stem, n in uses.items():
+        short = stem[:1].isalpha() and len(stem) <= 5
+        if short and n > max(2, final[stem], 0.7 * max(bare[stem], bare[stem.lower()])):
+            yield f"{stem}."
+
+
 def _clitics(words: _Words) -> Iterator[str]:
     """Endings that stand alone more often than they end a longer word."""
-    attached = Counter[str]()
-    for word in words.matching(r".*\w['-][a-z]+"):
-        attached["n't" if word.endswith("n't") else re.split("(?=['-])", word)[-1]] += (
-            words.count[word] if word != "n't" else 0
-        )
-    for ending in words.matching(r"n't|'[a-z]{1,3}|-[a-z][a-z-]{0,7}"):
-        if words.count[ending] > attached[ending] and ending in ENGLISH_CLITICS:
-            # `'s` is a word in Dutch too; it takes another clitic, or `the`, to show English.
-            english = ending != "'s" or words.count["the"] > words.count["de"]
-            yield from (c for c in ENGLISH_CLITICS if english and words.count[c] >= attached[c])
-        elif words.count[ending] > 4 + 2 * attached[ending] and ending != "'t":
+    count, attached = words.count, Counter[str]()
+    for word, ending in re.findall(r"^(.*?\w(n't|['-][a-z]+))$", words.text, re.MULTILINE):
+        attached[ending] += count[word] * (word != "n't")
+    english = [ending for ending in ENGLISH_CLITICS if count[ending] >= attached[ending]]
+    # A small corpus shows only some of them. `'s` is also a word in Dutch, so alone it is no proof.
+    if any(count[ending] for ending in english if ending != "'s" or count["the"] > count["de"]):
+        yield from english
+    for ending in words.matching(r"'[a-z]{1,3}|-[a-z][a-z-]{0,7}"):
+        if count[ending] > 4 + 2 * attached[ending] and ending not in ("'t", *ENGLISH_CLITICS):
             yield ending
 
 

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-_CAPACITY = 1 << 16
+_CAPACITY = 80_000
 _LONGEST_KEY = 60
 
 

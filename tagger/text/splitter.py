@@ -1,13 +1,16 @@
 """Dividing running text into sentences, by punctuation and by layout."""
 
+import re
+
 import numpy as np
 
 from tagger.arrays import Bools, Ints, ranges
 from tagger.limits import MAX_RUNNING_TOKENS
-from tagger.text.boundaries import LOWER, bundled_model
+from tagger.text.boundaries import CLOSERS, LOWER, bundled_model
 from tagger.text.tokenizer import Tokens
 
 _BULLETS = frozenset("*•‣◦▪●·")
+_FOOTNOTED_END = re.compile(r"[.?!][\"”)]?(?:\[[\w ]{1,20}\]){1,20}\s++(?![a-z])")
 _WIDEST_WRAP = 130
 _FULL_LINE = 60
 
@@ -20,9 +23,20 @@ def sentence_starts(tokens: Tokens) -> Bools:
         model = bundled_model()
         words, shapes = model.describe(tokens)
         starts[model.boundaries(tokens, words, shapes)] = True
+        if "[" in tokens.text:
+            footnoted = [match.end() for match in _FOOTNOTED_END.finditer(tokens.text)]
+            starts[np.searchsorted(tokens.starts, footnoted)] = True
+        _join_lone_quotes(starts, tokens, shapes)
         starts[_deliberate_breaks(tokens, shapes)] = True
         _divide_runs(starts, tokens)
     return starts
+
+
+def _join_lone_quotes(starts: Bools, tokens: Tokens, shapes: Ints) -> None:
+    """A quotation mark is no sentence: it ends the last one, unless it starts the paragraph."""
+    lone = np.flatnonzero(starts[:-1] & starts[1:] & CLOSERS[shapes])
+    gaps = lone + ((lone == 0) | (tokens.line_breaks[lone] > 1))
+    starts[gaps[(gaps < len(tokens)) & (tokens.line_breaks[gaps] < 2)]] = False
 
 
 def _deliberate_breaks(tokens: Tokens, shapes: Ints) -> Ints:

@@ -16,12 +16,15 @@ _TOKEN = regex.compile(
     | (?<!\w)[@\#]\p{L}\w*+                                                     # handle, hashtag
     | -[LR][RSC]B- | &\#?\w{2,6}; | [A-Z]{1,2}\$ | [Cc](?:\+\+|\#)(?!\w) | ^[wW]/$ | ^\.[a-z]{3}\b
     | (?:[:;=]['’]?-?(?:\)+|\(+|(?<!\w.)[DPpO/])|<3|\^_*\^|-_+-)(?![\w/])               # emoticon
-    | (?=[\p{Extended_Pictographic}\p{Regional_Indicator}]|[\d\#*]\ufe0f)\X             # emoji
+    | \p{Regional_Indicator}{1,2} | (?=\p{Extended_Pictographic}|[\d\#*]\ufe0f)\X       # emoji
     | (?<![\w.])['’](?:\d\ds?|(?i:s|m|d|t|n|re|ve|ll|em|til))(?![\w'’])
     | (?P<word>
         (?:(?<![\w.])\.(?=\d)|^[-+−](?=\d))?
-        [\w\p{Cf}]++
-        (?:(?:[-‐‑'’´`./·]|(?<=\p{Lu}|\b\w)&|(?<=\p{Ll})\*|(?<=\d)[,:](?=\d))[\w\p{Cf}]++)*+
+        [\w\p{Cf}\p{No}]++
+        (?:
+            (?:[-‐‑'’´`./·] | (?<=\p{Lu}|\b\w)& | (?<=\p{Ll})\* | (?<=\d)[,:](?=\d))
+            [\w\p{Cf}\p{No}]++
+        )*+
         (?:\.(?![.!?])|(?<=\.\p{L})\.(?!\.\.))?
     )
     | [.!?…]++ | `` | '' | ’’ | ‘‘ | [-=*~+_]{2,}+>? | <++ | >++ | -> | \$++ | \#++ | \X
@@ -37,12 +40,13 @@ _UNDIVIDED = regex.compile(
     """,
     regex.VERBOSE,
 )
-_INITIALS = regex.compile(r"\p{Lu}\.|(?:\p{L}\.){2,}|(?:\p{Lu}\p{Ll}?\.-?){2,}")
+_INITIALS = regex.compile(r"\p{Lu}\.|(?:\p{L}\.){2,}|(?:\p{Lu}\p{Ll}?\.){2,}")
 _RUN_ON_PERIOD = (
-    r"(?<=[\p{L}\p{M}])\.(?=\p{Lu}\p{M}*\p{Ll}[\p{L}\p{M}'’]|(?:I|It|He|We|My)\b(?!\.))"
+    r"(?<=[\p{L}\p{M}])\.(?=\p{Lu}\p{M}*\p{Ll}[\p{L}\p{M}'’]|(?<=\w\w\.)(?:I|It|He|We|My)\b(?!\.))"
 )
 _MEASURE = regex.compile(r"([\d.,:]*\d)(\p{L}+)")
-_APOSTROPHES = ("'", "’")
+_OPEN_COMPOUND = regex.compile(r"\w[.%]-\w?$")  # U.S.-based, 50%-owned
+_STRAIGHTENED = str.maketrans("’´`‐‑", "'''--")
 
 
 class WordSplitter:
@@ -60,8 +64,9 @@ class WordSplitter:
 
     def split(self, chunk: str) -> tuple[str, ...]:
         """The chunk's tokens, which joined together are the chunk."""
-        if chunk.isalpha() and chunk.lower() not in self._fused:
-            return (chunk,)
+        word, mark = (chunk[:-1], chunk[-1]) if chunk[-1] in ",.;:?!)" else (chunk, "")
+        if word.isalpha() and word.lower() not in self._fused:  # Nearly always, and much quicker.
+            return (word, mark) if mark and not self._belong_together(word, mark) else (chunk,)
         tokens: list[str] = []
         for match in _TOKEN.finditer(chunk):
             for token in self._divide(match[0]) if match.lastgroup else (match[0],):
@@ -91,12 +96,12 @@ class WordSplitter:
         measure = self._conventions.splits_hyphens and _MEASURE.fullmatch(word)
         if measure and measure[2].lower() in UNITS:
             return [measure[1], measure[2]]
-        word_, before, after = regex.sub("[’´`]", "'", word), [], []
+        plain, before, after = word.translate(_STRAIGHTENED), [], []
         start, end = 0, len(word)
-        while (cut := word_.find("'", start) + 1) and _key(word_[start:cut]) in self._elisions:
+        while (cut := plain.find("'", start) + 1) and _key(plain[start:cut]) in self._elisions:
             before.append(word[start:cut])
             start = cut
-        while clitic := self._clitic_of(word_[max(start + 1, end - 10) : end].lower()):
+        while clitic := self._clitic_of(plain[max(start + 1, end - 10) : end].lower()):
             after.append(word[end - len(clitic) : end])
             end -= len(clitic)
         return [*before, word[start:end], *reversed(after)]
@@ -108,19 +113,21 @@ class WordSplitter:
         if right == ".":
             if left.isdecimal():
                 return self._conventions.ordinal_periods and len(left) <= 2
-            dotted = plain_characters(left + right)
+            dotted = plain_characters(left[-40:].rpartition("-")[2] + right)
             return dotted in self._abbreviations or bool(_INITIALS.fullmatch(dotted))
-        if right in _APOSTROPHES:
+        if right in ("'", "’"):
             return _key(left + right) in self._elisions
         if self._conventions.splits_hyphens:
             if right in ("-", "‐", "‑"):
                 return left.lower() in BOUND_PREFIXES
             if left[-1] in "-‐‑" and left[:-1].lower() in BOUND_PREFIXES:
                 return right[0].isalnum()
+        elif right == "-" or (left[-1] == "-" and right[0].isalnum()):
+            return bool(_OPEN_COMPOUND.search(left[-3:] + right[0]))
         signs = self._conventions.attached_signs
-        return (left == "$" and left in signs and right[0].isdigit()) or (
-            right == "%" and right in signs and left[-1].isdigit()
-        )
+        if right == "%":
+            return right in signs and left[-1].isdigit()
+        return "$" in signs and left in "$£€¥" and right[0].isdigit()
 
 
 def _key(word: str) -> str:
