@@ -18,9 +18,10 @@ class GoldText:
 def read_gold_text(path: PathLike) -> GoldText:
     """Join the `# text` comments with a space, or with a blank line between paragraphs.
 
-    A word that is not spelled out in the text, as `de` is not in `del`, gets an empty span.
+    A word that is not spelled out in the text, as `de` is not in `del`, gets a span outside it.
     """
-    parts, sentences, words, size = [], [], {}, 0
+    parts, sentences, size = [], [], 0
+    words: dict[tuple[int, int], list[str]] = {}
     with open_lines(path) as lines:
         for block in blocks(lines):
             text = next((x[9:] for x in block.lines if x.startswith("# text = ")), None)

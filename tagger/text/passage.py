@@ -69,7 +69,7 @@ def from_lines(text: str, conventions: Conventions | None, origin: int = 0) -> P
     breaks = tokens.line_breaks.copy()
     breaks[0] += 1
     breaks[-1] += not text.endswith(("\n", "\r"))
-    offsets = np.repeat(np.arange(len(breaks)), breaks)
+    offsets: Ints = np.repeat(np.arange(len(breaks)), breaks)
     check_sentence_length(np.diff(offsets).max(initial=0))
     if conventions is not None:
         tokens, offsets = _detach_periods(tokens, offsets, conventions)

@@ -40,5 +40,5 @@ def test_only_a_string_is_text():
 def test_a_treebank_model_is_as_good_on_text_as_on_tokens(shared):
     model = tagger.train(tagger.read_corpus("treebank:train"))
     (sentence,) = model.tag_text("“The well-known firm (of Ohio) isn’t up 1/2,” he said.")
-    tokens = "`` The well-known firm -LRB- of Ohio -RRB- is n't up 1\\/2 , '' he said .".split()
-    assert [token.tag for token in sentence.tokens] == [tag for _, tag in model.tag(tokens)]
+    tokens = "`` The well-known firm -LRB- of Ohio -RRB- is n't up 1\\/2 , '' he said ."
+    assert [token.tag for token in sentence.tokens] == [tag for _, tag in model.tag(tokens.split())]
