@@ -21,6 +21,8 @@ from tagger.limits import MAX_LINE_CHARACTERS
 Input = PathLike | zipfile.Path
 
 _HEAD_CHARACTERS = 1 << 19
+# How zip, bz2, xz, Parquet, xls files start.
+_PACKED = (b"PK\x03\x04", b"BZh9", b"\xfd7zX", b"PAR1\x15", b"\xd0\xcf\x11\xe0")
 _NOT_DATA = re.compile(
     r"\..*|~\$.*|.*~|__macosx|__pycache__|thumbs\.db|desktop\.ini|dataset_infos?\.json"
     r"|\d*read_?me.*|licen[cs]e([-.].*)?"
@@ -89,13 +91,14 @@ def _open_bytes(path: Input, stack: ExitStack) -> Any:
     try:
         file = path if isinstance(path, zipfile.Path) else Path(path)
         stream: Any = sys.stdin.buffer if path == "-" else stack.enter_context(file.open("rb"))
-        start = stream.peek(4) if hasattr(stream, "peek") else b""
+        start = stream.peek(5) if hasattr(stream, "peek") else b""
     except (OSError, ValueError, zipfile.BadZipFile, zlib.error) as error:
         reason = getattr(error, "strerror", None) or error
         raise TaggerError(f"cannot read {name_of(path)}: {reason}") from None
-    if start.startswith(b"PK\x03\x04"):
+    if start.startswith(_PACKED):
         raise TaggerError(
-            f"{path} is a zip archive or an office document: unpack it, or save it as CSV or text"
+            f"{name_of(path)} is an archive, a spreadsheet or a database, not text: "
+            "unpack it, or save it as CSV or JSON Lines"
         )
     return stack.enter_context(gzip.open(stream)) if start.startswith(b"\x1f\x8b") else stream
 

@@ -12,7 +12,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tagger import TaggerError, TaggerWarning, read_corpus
-from tagger.limits import MAX_SENTENCE_TOKENS, MAX_TAGS, MAX_TOKEN_CHARACTERS
+from tagger.limits import MAX_COLUMNS, MAX_SENTENCE_TOKENS, MAX_TAGS, MAX_TOKEN_CHARACTERS
 from tagger.text.formats import FORMATS
 
 CAT, DOG = [("A", "DT"), ("cat", "NN")], [("A", "DT"), ("dog", "NN")]
@@ -72,8 +72,10 @@ def test_a_long_sentence_is_read_whole(read):
         ("".join(f"a\tT{i}\n\n" for i in range(MAX_TAGS + 1)), "line 4001: .*column the wrong one"),
         ("a\tX\nb\tX\n" * (MAX_SENTENCE_TOKENS // 2 + 1), "line 1: .*breaks missing"),
         ("a\tX\n\n" + "a" * (MAX_TOKEN_CHARACTERS + 1) + "\tX\n", "line 3: .*longer than"),
+        ("a\t" * (MAX_COLUMNS + 1), "line 1: .*limit of 1,000 columns"),
+        ("\n" * 5000 + "a\tX\n", "line 5001: .*too far down"),
     ],
-    ids=["empty", "blank", "tags", "sentence", "token"],
+    ids=["empty", "blank", "tags", "sentence", "token", "columns", "late start"],
 )
 def test_limits(read, text, message):
     with pytest.raises(TaggerError, match=message):

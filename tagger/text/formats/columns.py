@@ -17,7 +17,7 @@ from tagger.text.formats.layout import (
     unlabelled_layout,
 )
 from tagger.text.formats.records import read_records
-from tagger.text.formats.rows import token_rows
+from tagger.text.formats.rows import check_empty, token_rows
 from tagger.text.formats.sample import Sample
 from tagger.text.formats.table import Dialect, Row, find_dialect
 from tagger.text.sources import Lines
@@ -30,6 +30,7 @@ def recognise(head: Sequence[str]) -> bool:
 def read(lines: Lines, choice: Choice, report: Report) -> Iterator[Tagged]:
     sample = Sample(lines, find_dialect(lines.head) or Dialect(" "), choice)
     if not sample.columns:
+        check_empty(lines, sample)
         return
     layout = labelled_layout(sample, choice)
     assert layout.label is not None
@@ -55,6 +56,7 @@ def untagged(lines: Lines, feature_columns: int = 0) -> Iterator[list[Observatio
     """The sentences of a file that need have no labels: words, each with the next columns."""
     sample = Sample(lines, find_dialect(lines.head) or Dialect("\t"), Choice())
     if not sample.columns:
+        check_empty(lines, sample)
         return
     layout = unlabelled_layout(sample, feature_columns)
     observe = itemgetter(layout.word, *layout.features)

@@ -18,20 +18,32 @@ _MARKS = frozenset("#-<")  # how comments and breaks that are as wide as a token
 
 def token_rows(lines: Lines, sample: Sample, layout: Layout) -> Iterator[tuple[int, Row | None]]:
     """Each token's line and cells, with None for a break."""
-    width, header = sample.width, sample.header or None
+    width = sample.width
     needed = layout.word if layout.label is None else layout.label
     judge = _Judge(sample, layout)
+    for number, row in _below_header(lines, sample):
+        if len(row) == width and row[needed] and row[0][:1] not in _MARKS:
+            yield number, None if row[layout.word] == "-DOCSTART-" else row
+        elif judge.is_break(row):
+            yield number, None
+        elif not judge.is_comment(row):
+            with lines.blame(number):
+                row = judge.fit(row)
+            yield number, row
+
+
+def check_empty(lines: Lines, sample: Sample) -> None:
+    """A table with no token in its sample must have none further down."""
+    for number, row in _below_header(lines, sample):
+        if not is_break(row):
+            raise lines.error(number, "the first token stands too far down: delete the rows above")
+
+
+def _below_header(lines: Lines, sample: Sample) -> Iterator[tuple[int, Row]]:
+    header, header_line = sample.header or None, sample.header_line
     try:
         for number, row in sample.dialect.rows(lines):
-            if number <= sample.header_line or row == header:
-                continue
-            if len(row) == width and row[needed] and row[0][:1] not in _MARKS:
-                yield number, None if row[layout.word] == "-DOCSTART-" else row
-            elif judge.is_break(row):
-                yield number, None
-            elif not judge.is_comment(row):
-                with lines.blame(number):
-                    row = judge.fit(row)
+            if number > header_line and row != header:
                 yield number, row
     except QuoteError as error:
         raise lines.error(

@@ -5,6 +5,7 @@ from collections import Counter
 from contextlib import suppress
 from itertools import islice
 
+from tagger.limits import MAX_COLUMNS
 from tagger.text.formats import roles
 from tagger.text.formats.base import Choice
 from tagger.text.formats.conllu import NOT_A_WORD
@@ -31,6 +32,9 @@ class Sample:
         with suppress(QuoteError):  # it is raised again when the rows are read
             numbered.extend(islice(dialect.rows(lines.head), _ROWS))
         filled = [(number, row) for number, row in numbered if not is_break(row)]
+        for number, row in filled:
+            if len(row) > MAX_COLUMNS:
+                raise lines.error(number, f"more than the limit of {MAX_COLUMNS:,} columns")
         self.header_line, self.header = find_header(filled, choice)
         filled = [(n, row) for n, row in filled if n > self.header_line and row != self.header]
         filled = [(n, row) for n, row in filled if not row[0].startswith("#")] or filled

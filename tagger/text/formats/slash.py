@@ -30,6 +30,10 @@ def recognise(head: Sequence[str]) -> bool:
         tabular = sum(bool(re.search(r"\w[,;]", token)) for token in tokens)
         if separator == "|" or 2 * tabular > len(tokens):
             return False
+    # In rows such as `Hà_Nội Np B_LOC`, a whole column goes without the separator.
+    columns = zip(*rows, strict=True) if len(rows) > 1 and len(set(map(len, rows))) == 1 else ()
+    if any(_tokens([column]) and not _count_tagged(column, separator) for column in columns):
+        return False
     return _count_tagged(tokens, separator) > 0.6 * len(tokens)
 
 
@@ -96,26 +100,25 @@ def _vertical(lines: Lines) -> Iterator[list[tuple[int, str]]]:
 
 
 def _chunked(lines: Lines, separator: str) -> Iterator[list[tuple[int, str]]]:
-    """Penn's layout, in which a blank line also parts two [ chunks ] of the same sentence."""
+    """Penn's layout, where blank lines also stand between [ chunks ] and before closing quotes."""
     sentence: list[tuple[int, str]] = []
-    blank = stopped = False
+    gap = stopped = False
     previous = ""
     for number, line in enumerate(lines, 1):
         fields = [] if line.startswith("*x*") else split_fields(line)
-        if not fields:
-            blank = True
-            continue
-        ruler = _RULER.fullmatch(line)
-        if ruler or (blank and (stopped or (previous, fields[0]) != ("]", "["))):
+        if _RULER.fullmatch(line):
             yield sentence
-            sentence, stopped = [], False
-        blank, previous = False, fields[-1]
-        for token in () if ruler else _tokens([fields]):
+            sentence, fields = [], []
+        if not fields:
+            gap = True
+            continue
+        gap, previous = gap and (previous, fields[0]) != ("]", "["), fields[-1]
+        for token in _tokens([fields]):
             tag = token.rpartition(separator)[2]
-            if stopped and tag not in _CLOSERS:
+            if tag not in _CLOSERS if stopped else gap:
                 yield sentence
                 sentence, stopped = [], False
-            stopped = stopped or tag == "."
+            gap, stopped = False, stopped or tag == "."
             sentence.append((number, token))
     yield sentence
 

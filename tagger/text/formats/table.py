@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from tagger.text.formats.base import split_fields
+from tagger.text.formats.base import marks_spans, split_fields
 from tagger.text.formats.roles import names_columns
 
 Row = list[str]
@@ -28,7 +28,7 @@ class Dialect:
         """The number of each row's first line, and its cells without the spaces around them."""
         if self.quoted:
             return self._quoted_rows(lines)
-        return enumerate(map(split_fields if self.delimiter == " " else self._split, lines), 1)
+        return enumerate(map(_at_spaces if self.delimiter == " " else self._split, lines), 1)
 
     def _split(self, line: str) -> Row:
         cells = re.split(_TABS, line) if self.delimiter == _TABS else line.split(self.delimiter)
@@ -50,6 +50,12 @@ class Dialect:
     def _swallowed_rows(self, cell: str) -> bool:
         first, newline, _ = cell.partition("\n")
         return bool(newline) and first[:1] != "[" and (self.delimiter in first or "\t" in cell)
+
+
+def _at_spaces(line: str) -> Row:
+    cells: Row = split_fields(line)
+    # In ` O`, the word is a space.
+    return ["", *cells] if len(cells) == 1 and line[0] == " " and marks_spans(cells[0]) else cells
 
 
 class QuoteError(Exception):
@@ -94,17 +100,11 @@ def _count(pattern: str, rows: Iterable[Row]) -> int:
 
 def _is_quoted(head: Sequence[str], delimiter: str) -> bool:
     """Whether quotes wrap cells, as a spreadsheet's do, rather than being words themselves."""
-    starts = [line.startswith('"') and f'"{delimiter}"' in line for line in head[:99] if line]
-    if len(starts) > 1 and sum(starts) > 0.9 * len(starts):
+    first = [line for line in head[:10] if line]
+    if first and all(line[0] == '"' and f'"{delimiter}"' in line[1:-1] for line in first):
         return True
-    needed = False
-    for line in head:
-        if '"' in line and not line.startswith("# "):
-            cells = _QUOTED_CELL.findall(line)
-            rest = _QUOTED_CELL.sub('"', line).split(delimiter)
-            if line.count('"') % 2 or any('"' in cell and cell.strip() != '"' for cell in rest):
-                return False
-            if any(cell[1] == delimiter or cell == '""' != line[-2:] for cell in cells[:1]):
-                continue  # the word `"` with the tag `"`, or the word `""`
-            needed = needed or len(cells) > 1 or any(re.search('["\t,;|]', x[1:-1]) for x in cells)
-    return needed
+    lines = (line for line in head if '"' in line and not line.startswith("# "))
+    cells = {cell for line in lines for cell in line.split(delimiter) if '"' in cell}
+    # Only a cell that needs its quotes shows them to be no part of the word.
+    needed = any(re.search('[",]', cell[1:-1]) for cell in cells)
+    return needed and all(map(_QUOTED_CELL.fullmatch, cells))

@@ -190,6 +190,11 @@ def test_words_that_look_like_ids(read, words):
     assert read("".join(f"{word} NN O\n" for word in words)) == [[(word, "O") for word in words]]
 
 
+def test_underscores_in_most_cells_do_not_make_word_tag_pairs(read):
+    text = "Hà_Nội\tNp\tB_NP\tB_LOC\nViệt_Nam\tNp\tB_NP\tB_LOC\n"
+    assert read(text) == [[("Hà_Nội", "B_LOC"), ("Việt_Nam", "B_LOC")]]
+
+
 def test_a_label_is_one_however_its_accent_is_encoded(read):
     sentences = read("e\u0301\tNome\u0301\né\tNomé\n")
     assert sentences == [[("e\u0301", "Nomé"), ("é", "Nomé")]]
@@ -227,9 +232,10 @@ def test_the_label_cannot_be_a_feature(read):
         read(table("{word} {pos} {ner}"), label=3, feature_columns=[3])
 
 
-def test_a_blank_word_is_skipped_with_one_warning(read):
+@pytest.mark.parametrize("separator", "\t ")
+def test_a_blank_word_is_skipped_with_one_warning(read, separator):
     with pytest.warns(TaggerWarning, match="no word: 2") as caught:
-        assert read(CLEAN.replace("left", "\tO\n \tO\nleft")) == ENTITIES
+        assert read(CLEAN.replace("left", "\tO\n \tO\nleft").replace("\t", separator)) == ENTITIES
     assert len(caught) == 1
 
 

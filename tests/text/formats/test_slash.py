@@ -38,7 +38,9 @@ gave/VBD
 [ him/PRP ]
 
 [ a/DT pen/NN ]
-./. ''/''
+./.
+
+''/''
 
 [ He/PRP ]
 smiled/VBD
