@@ -1,10 +1,13 @@
 """Tagging text with one model or several."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from tagger.arrays import split
+from tagger.corpus import Observation
 from tagger.errors import TaggerError
+from tagger.limits import MAX_RUNNING_TOKENS
 from tagger.spans import find_spans
 from tagger.text.passage import Passage, from_text
 from tagger.text.sentence import Sentence
@@ -12,7 +15,9 @@ from tagger.text.tagged import TaggedPassage, Tagging
 
 if TYPE_CHECKING:
     from tagger.api.model import Tagger
+    from tagger.models.explanation import Explanation
 
+_REASONS = 10
 _UNIVERSAL_TAGS = {
     *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"),
     *("PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"),
@@ -58,8 +63,16 @@ def tag_passage(
         passage,
         taggings,
         [first.nbest(words, nbest) if words else [] for words in sentences] if nbest else None,
-        [first.explain(x, i) for x in sentences for i in range(len(x))] if explain else None,
+        [why for words in sentences for why in _explain(first, words)] if explain else None,
     )
+
+
+def _explain(model: "Tagger", words: list[Observation]) -> Iterator["Explanation"]:
+    if len(words) > MAX_RUNNING_TOKENS:  # Each explanation decodes the whole sentence again.
+        raise TaggerError(f"cannot explain a sentence of more than {MAX_RUNNING_TOKENS:,} tokens")
+    for i in range(len(words)):
+        why = model.explain(words, i)
+        yield replace(why, features=why.features[:_REASONS])
 
 
 def conllu_column(model: "Tagger") -> str:

@@ -23,8 +23,7 @@ from tagger.text.tokenizer import tokenize
 
 T = TypeVar("T")
 
-PIECE_CHARACTERS = 1 << 19
-_PIECE_ROWS = 20_000
+_CHARACTERS_PER_ROW = 25
 _TAIL_CHARACTERS = 6_000
 _LINE_END = re.compile(r"\r\n?|\n")
 
@@ -40,26 +39,32 @@ def read_pieces(
     path: PathLike,
     format: str,
     conventions: Conventions,
+    size: int,
     *,
     encoding: str = "utf-8",
     feature_columns: int = 0,
     locate: bool = False,
 ) -> Iterator[Piece]:
-    """With `locate`, the words of a table are given their places in its file."""
+    """Pieces of about `size` characters. `locate` finds the words of a table in its file."""
     name = name_of(path)
     with open_text(path, encoding) as stream:
         if format in ("conllu", "columns"):
             record = _Record(stream, locate)
             lines = Lines(cast(TextIO, record), name)
             _check_is_text("".join(lines.head[:100]), name)
-            passages = _conllu(lines) if format == "conllu" else _columns(lines, feature_columns)
+            rows = size // _CHARACTERS_PER_ROW
+            passages = (
+                _conllu(lines, rows)
+                if format == "conllu"
+                else _columns(lines, rows, feature_columns)
+            )
             for passage in passages:
                 yield record.piece(passage)
             return
         if format == "text" and not (path == "-" and sys.stdin.isatty()):
-            parts = _running_text(stream, conventions, name)
+            parts = _running_text(stream, size, conventions, name)
         else:
-            parts = _whole_lines(stream, name)
+            parts = _whole_lines(stream, size, name)
         origin, line = 0, 1
         for text, after in parts:
             _check_is_text(text[:1000], name)
@@ -85,10 +90,12 @@ def _placing_errors(work: Callable[[], T], name: str, first: int, last: int) -> 
         raise TaggerError(f"{name}, {lines}: {error}") from None
 
 
-def _running_text(stream: TextIO, conventions: Conventions, name: str) -> Iterator[tuple[str, str]]:
+def _running_text(
+    stream: TextIO, size: int, conventions: Conventions, name: str
+) -> Iterator[tuple[str, str]]:
     """Whole sentences, and the character that follows them."""
     text = ""
-    while len(more := stream.read(PIECE_CHARACTERS)) == PIECE_CHARACTERS:
+    while len(more := stream.read(size)) == size:
         text += more
         try:
             cut = _last_safe_cut(text, conventions)
@@ -112,20 +119,20 @@ def _last_safe_cut(text: str, conventions: Conventions) -> int:
     return int(tokens.starts[-1]) if len(tokens) and not text[-1].isspace() else len(text)
 
 
-def _whole_lines(stream: TextIO, name: str) -> Iterator[tuple[str, str]]:
+def _whole_lines(stream: TextIO, size: int, name: str) -> Iterator[tuple[str, str]]:
     """All the lines that have arrived, without waiting for more."""
-    read = partial(cast(Any, stream.buffer).read1, PIECE_CHARACTERS)
+    read = partial(cast(Any, stream.buffer).read1, size)
     held: list[str] = []
-    line, size, chunks = 1, 0, 0
+    line, length, chunks = 1, 0, 0
     for text in codecs.iterdecode(iter(read, b""), stream.encoding):
         # A carriage return at the very end may be half of a line end.
         cut = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
         if cut:
             yield "".join(held) + text[:cut], ""
-            held, line, size, chunks = [], line + text.count("\n"), 0, 0
+            held, line, length, chunks = [], line + text.count("\n"), 0, 0
         held.append(text[cut:])
-        size, chunks = size + len(held[-1]), chunks + len(held[-1].split()[1:])
-        _placing_errors(partial(_check_line, size, chunks), name, line, line)
+        length, chunks = length + len(held[-1]), chunks + len(held[-1].split()[1:])
+        _placing_errors(partial(_check_line, length, chunks), name, line, line)
     if any(held):
         yield "".join(held), ""
 
@@ -136,17 +143,17 @@ def _check_line(characters: int, tokens: int) -> None:
         raise TaggerError(f"longer than the limit of {MAX_LINE_CHARACTERS:,} characters")
 
 
-def _columns(lines: Lines, feature_columns: int) -> Iterator[Passage]:
-    for sentences in _batches(columns.untagged(lines, feature_columns), len):
+def _columns(lines: Lines, rows: int, feature_columns: int) -> Iterator[Passage]:
+    for sentences in _batches(columns.untagged(lines, feature_columns), len, rows):
         yield _table(sentences, lines)
 
 
-def _conllu(lines: Lines) -> Iterator[Passage]:
+def _conllu(lines: Lines, rows: int) -> Iterator[Passage]:
     names = conllu.column_names(lines.head)
     if "form" not in names:
         raise TaggerError(f"{lines.name} has no FORM column")
     form = names.index("form")
-    for blocks in _batches(conllu.blocks(lines), lambda block: len(block.lines)):
+    for blocks in _batches(conllu.blocks(lines), lambda block: len(block.lines), rows):
         passage = _table([[row[form] for row in block.rows] for block in blocks], lines)
         yield replace(passage, blocks=blocks, columns=names)
 
@@ -159,12 +166,12 @@ def _table(sentences: list[list[Observation]], lines: Lines) -> Passage:
         raise TaggerError(f"{lines.name}: {error}") from None
 
 
-def _batches(sentences: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
+def _batches(sentences: Iterable[T], size: Callable[[T], int], most: int) -> Iterator[list[T]]:
     batch, rows = [], 0
     for sentence in sentences:
         batch.append(sentence)
         rows += size(sentence) + 1
-        if rows >= _PIECE_ROWS:
+        if rows >= most:
             yield batch
             batch, rows = [], 0
     if batch:

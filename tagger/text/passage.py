@@ -39,7 +39,11 @@ class Passage:
     def observations(self, conventions: Conventions, feature_columns: int) -> list[Observation]:
         """What a model should see: the words, with their quotes directed if its corpus's are."""
         if feature_columns and self.rows:
-            return [row[: feature_columns + 1] for row in self.rows]
+            directs = conventions.directs_quotes
+            own = conventions.direct_quotes(self.words, self.offsets) if directs else self.words
+            return [
+                (x, *row[1 : feature_columns + 1]) for x, row in zip(own, self.rows, strict=True)
+            ]
         words: list[Observation] = list(self.words)
         if conventions.directs_quotes:
             for i in np.flatnonzero(np.fromiter(map(_QUOTES.__contains__, words), bool)).tolist():

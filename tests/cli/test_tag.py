@@ -16,8 +16,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tagger
+from tagger.api import job
 from tagger.cli.tag import tag
-from tagger.text import inputs
 
 COMMAND = [sys.executable, "-m", "tagger", "tag"]
 ROWS = [
@@ -147,7 +147,7 @@ def test_confidence_nbest_and_explain_are_the_model_s(run, folder):
         zip(record["tokens"], model.marginals(words), strict=True)
     ):
         assert token["confidence"] == pytest.approx(marginals[token["tag"]], abs=1e-5)
-        assert token["explanation"]["features"] == list(map(list, model.explain(words, i).features))
+        assert token["explanation"]["features"] == list(map(list, model.explain(words, i)[:10]))
 
     lines = run(options, "Bob sings").splitlines()
     assert sum(math.exp(float(line.split("\t")[1])) for line in lines[:3]) <= 1
@@ -190,7 +190,7 @@ def test_one_bad_file_does_not_stop_the_rest(run, tmp_path):
 
 @pytest.mark.parametrize("options", ["--output conllu", "--input lines --output jsonl"])
 def test_jobs_change_nothing(run, monkeypatch, options):
-    monkeypatch.setattr(inputs, "PIECE_CHARACTERS", 7_000)
+    monkeypatch.setattr(job, "PIECE_CHARACTERS", 7_000)
     text = "".join(f"{TEXT}Item {n} is here. " for n in range(1_000))
     assert run(f"-m pos -m ner {options} --jobs 2", text) == run(f"-m pos -m ner {options}", text)
 

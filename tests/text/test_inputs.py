@@ -12,10 +12,12 @@ from tagger.text.passage import from_text
 
 @pytest.fixture
 def read(tmp_path):
-    def passages(text, format, **options):
+    def passages(text, format, size=7_000, **options):
         path = tmp_path / "input"
         path.write_bytes(text.encode() if isinstance(text, str) else text)
-        return [x.passage() for x in inputs.read_pieces(path, format, Conventions(), **options)]
+        return [
+            x.passage() for x in inputs.read_pieces(path, format, Conventions(), size, **options)
+        ]
 
     return passages
 
@@ -29,8 +31,7 @@ def places(passages):
 
 
 @pytest.mark.parametrize("gaps", [[" "], [" ", "\n", "\r\n\r\n"], [""]])
-def test_pieces_divide_text_as_the_whole_is_divided(read, monkeypatch, gaps):
-    monkeypatch.setattr(inputs, "PIECE_CHARACTERS", 7_000)
+def test_pieces_divide_text_as_the_whole_is_divided(read, gaps):
     rng = random.Random(0)
     choices = ["Mr. Ito left at 5 p.m. today.", "Was it raining then?", "The café isn't open."]
     text = "".join(rng.choice(choices) + rng.choice(gaps) for _ in range(2_000))
@@ -42,8 +43,7 @@ def test_pieces_divide_text_as_the_whole_is_divided(read, monkeypatch, gaps):
 
 
 @pytest.mark.parametrize("unit", ["word ", "word,", " ", "\n"])
-def test_pieces_stay_small_without_any_sentence_end(read, monkeypatch, unit):
-    monkeypatch.setattr(inputs, "PIECE_CHARACTERS", 7_000)
+def test_pieces_stay_small_without_any_sentence_end(read, unit):
     text = unit * 50_000
     pieces = read(text, "text")
     assert max(len(piece.text) for piece in pieces) < 14_000
@@ -53,11 +53,22 @@ def test_pieces_stay_small_without_any_sentence_end(read, monkeypatch, unit):
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("size", [1, 2, 5, 1000])
-def test_each_line_is_a_sentence(read, monkeypatch, newline, size):
-    monkeypatch.setattr(inputs, "PIECE_CHARACTERS", size)
+def test_each_line_is_a_sentence(read, newline, size):
     text = "\ufeff" + newline.join(["", "Né. Isn't", "", " ", "b c"])
-    assert sentences(read(text, "lines")) == [[], ["Né", ".", "Is", "n't"], [], [], ["b", "c"]]
-    assert sentences(read(text + newline, "tokens")) == [[], ["Né.", "Isn't"], [], [], ["b", "c"]]
+    assert sentences(read(text, "lines", size)) == [
+        [],
+        ["Né", ".", "Is", "n't"],
+        [],
+        [],
+        ["b", "c"],
+    ]
+    assert sentences(read(text + newline, "tokens", size)) == [
+        [],
+        ["Né.", "Isn't"],
+        [],
+        [],
+        ["b", "c"],
+    ]
 
 
 def test_the_words_of_a_table_are_found_in_its_file(read):
@@ -81,7 +92,7 @@ def test_the_words_of_a_table_are_found_in_its_file(read):
 )
 def test_refusals_name_their_cause(read, data, format, message):
     with pytest.raises(TaggerError, match=message):
-        read(data, format)
+        read(data, format, 1 << 19)
 
 
 def test_the_memo_is_bounded():
