@@ -1,6 +1,6 @@
 """Training several kinds of tagger on the same data, and scoring them on the same sentences."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from math import ceil
@@ -21,7 +21,8 @@ from tagger.evaluation.tables import clip, describe
 from tagger.evaluation.tagging import Tagging, scheme_of
 from tagger.evaluation.tagsets import check_tag_set
 from tagger.evaluation.trials import Outcome, Trial, run_trials
-from tagger.kinds import DEFAULT_COMPARISON, kind_names
+from tagger.kinds import DEFAULT_COMPARISON, kind_named, kind_names
+from tagger.training.settings import applicable, settings_for
 from tagger.vocabulary import Vocabulary
 
 _CURVE_SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2)
@@ -55,6 +56,7 @@ def compare(
     jobs = min(cpu_count(), _DEFAULT_JOBS) if jobs is None else jobs
     if not isinstance(jobs, int) or jobs == 0:
         raise TaggerError(f"jobs must be a number of threads, or -1 for every core, not {jobs!r}")
+    settings = _checked(settings, names)
     design = _design(Corpus.of(train), test, folds)
     others = {
         clip(name, 200): line_up(Corpus.of(output), design.gold, name)
@@ -83,9 +85,26 @@ def compare(
     return Comparison(results, data + " Decoded greedily." * greedy, points if curve else [])
 
 
+def _checked(settings: Mapping[str, Any], kinds: Sequence[str]) -> dict[str, Any]:
+    """The settings that were given, each valid and of use to some kind."""
+    given = {name: _reusable(value) for name, value in settings.items() if value is not None}
+    for kind in kinds:
+        settings_for(kind_named(kind), applicable(kind, given))
+    for name, value in given.items():
+        if not any(applicable(kind, {name: value}) for kind in kinds):
+            raise TaggerError(f"none of these kinds can use {name}={value!r:.60}: leave it out")
+    return given
+
+
+def _reusable(value: Any) -> Any:
+    """Every model reads the settings, and an iterator would be empty after the first."""
+    if isinstance(value, dict):
+        return {key: _reusable(item) for key, item in value.items()}
+    return list(value) if isinstance(value, Iterator) else value
+
+
 def _design(train: Corpus, test: Sentences | None, folds: int | None) -> Design:
     if test is None:
-        gold_corpus(train)
         return Design.held_out(train) if folds is None else Design.cross_validated(train, folds)
     if folds is not None:
         raise TaggerError("cross-validation makes its own test sets; give a test set or folds")

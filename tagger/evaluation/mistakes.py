@@ -80,9 +80,8 @@ def type_name(name: str) -> str:
 
 
 def _example(corpus: Corpus, start: int, end: int) -> Example:
-    sentence = sentence_of(corpus, np.array(start))
-    first = max(corpus.offsets[sentence], start - _CONTEXT)
-    last = min(corpus.offsets[sentence + 1], end + _CONTEXT)
+    sentence = int(sentence_of(corpus, np.array(start)))
+    first, last = np.clip([start - _CONTEXT, end + _CONTEXT], *corpus.offsets[sentence:][:2])
     before, text, after = (
         " ".join(words_of(corpus, a, b)) for a, b in [(first, start), (start, end), (end, last)]
     )

@@ -110,7 +110,7 @@ class Comparison(Printable):
     def table(self) -> Table:
         """A row for each tagger, best first."""
         rows = [{"kind": r.name, **r.score_cells(), **_cost_cells(r)} for r in self.ranked]
-        header = list(max(rows, key=len))
+        header = list(dict.fromkeys(heading for row in rows for heading in row))
         if self.best.tagging.marks_spans:
             header.remove("whole\nsentences")  # Precision and recall take its room.
         return Table(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from tagger.api.model import Tagger
 from tagger.arrays import Bools
-from tagger.corpus import Corpus, Observation, Sentences, word_of
+from tagger.corpus import Corpus, Sentences, word_of
 from tagger.errors import TaggerError
 from tagger.evaluation.metrics import Evaluation, measure
 from tagger.evaluation.tables import clip, counted
@@ -28,10 +28,10 @@ def evaluate(model: Tagger | Sentences, test: Sentences, *, greedy: bool = False
         name = clip(output.source.name, 200) or PREDICTED
         return measure(line_up(output, gold, name), None, name, PREDICTED)
     check_tag_set(gold, model.labels, model.scheme, "the model")
-    observations = observations_for(model.feature_columns, gold)
-    label_ids = model.predict(observations, gold.offsets, greedy=greedy)
+    check_feature_columns(model.feature_columns, gold)
+    label_ids = model.predict(model.observations(gold), gold.offsets, greedy=greedy)
     tagging = Tagging.of(gold, model.labels, label_ids, model.scheme)
-    result = measure(tagging, known_tokens(model, gold), model.name or model.kind, model.kind)
+    result = measure(tagging, known_tokens(model, gold), model.name, model.kind)
     return replace(result, settings=model.settings)
 
 
@@ -50,13 +50,6 @@ def line_up(output: Corpus, gold: Corpus, name: str) -> Tagging:
     if unknown_share(output, gold.labels, scheme_of(gold)) > 0.5:
         check_tag_set(gold, output.labels, scheme, name)
     return Tagging.of(gold, output.labels, output.label_ids, scheme)
-
-
-def observations_for(feature_columns: int, gold: Corpus) -> list[Observation]:
-    """The gold tokens as a model with that many feature columns takes them."""
-    check_feature_columns(feature_columns, gold)
-    types = gold.types if feature_columns else list(map(word_of, gold.types))
-    return replace(gold, types=types).observations()
 
 
 def check_feature_columns(feature_columns: int, gold: Corpus) -> None:

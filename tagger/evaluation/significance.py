@@ -40,7 +40,7 @@ class Tally:
 def interval(tally: Tally) -> tuple[float, float]:
     """Wilson's interval, for as many independent trials as would vary as the sentences do."""
     p, variance = tally.score, _variance(tally.influence)
-    n = int(np.count_nonzero(tally.totals)) or 1
+    n = float(np.count_nonzero(tally.totals)) or 1.0
     if variance > 1e-20:
         # An item counts twice in a total: once as gold and once as found.
         n = min(p * (1 - p) / variance, tally.totals.sum() / 2)

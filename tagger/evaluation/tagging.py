@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,15 +10,8 @@ from tagger.arrays import Bools, Ints, ranges
 from tagger.corpus import Corpus, word_of
 from tagger.errors import TaggerError
 from tagger.evaluation.tables import clip, counted
-from tagger.spans import (
-    OUTSIDE,
-    Scheme,
-    Spans,
-    detect_scheme,
-    find_spans,
-    follows_same_type,
-    parse_label,
-)
+from tagger.models.tagset import Tag, TagSet
+from tagger.spans import OUTSIDE, Scheme, Spans, detect_scheme, find_spans, parse_label
 from tagger.vocabulary import Vocabulary
 
 
@@ -36,14 +29,17 @@ class Tagging:
     def of(
         cls, gold: Corpus, labels: Sequence[str], label_ids: Ints, scheme: Scheme | None
     ) -> "Tagging":
-        """Line up answers written in `scheme`, respelling them if the gold's is another."""
-        wanted = gold_scheme(gold, scheme)
-        if scheme and wanted and scheme != wanted:
-            spans = find_spans(labels, label_ids, gold.offsets)
-            labels, label_ids = _spell(spans, gold.offsets, wanted)
+        """Line up answers written in `scheme`. Gold labels in another are respelled in it."""
+        theirs = gold_scheme(gold, scheme)
+        if scheme and theirs and scheme != theirs:
+            spelled = gold.labels, gold.label_ids, gold.offsets
+            tags = TagSet.of(*spelled, old=TagSet((Tag(scheme.outside),), scheme))
+            gold = replace(
+                gold, labels=tags.labels, label_ids=tags.label_ids[tags.encode(*spelled)]
+            )
         numbers = Vocabulary.of(gold.labels)
         label_ids = numbers.add(labels)[label_ids]
-        return cls(gold, list(numbers), label_ids, wanted is not None)
+        return cls(gold, list(numbers), label_ids, theirs is not None)
 
     def gold_items(self) -> Spans:
         return self._items(self.gold.label_ids)
@@ -75,7 +71,8 @@ def covered(items: Spans, tokens: int) -> Bools:
 def touches(items: Spans, marked: Bools) -> Bools:
     """Which items hold a marked token."""
     before = np.concatenate([[0], np.cumsum(marked)])
-    return np.greater(before[items.end], before[items.start])
+    holds: Bools = before[items.end] > before[items.start]
+    return holds
 
 
 def sentence_of(corpus: Corpus, tokens: Ints) -> Ints:
@@ -123,18 +120,3 @@ def _place(corpus: Corpus, token: int) -> str:
     *before, word = map(clip, words_of(corpus, max(start, token - 4), token + 1))
     after = f", after {' '.join(before)!r}" if before else ""
     return f"sentence {sentence + 1}, token {token - start + 1} is {word!r}{after}"
-
-
-def _spell(spans: Spans, offsets: Ints, scheme: Scheme) -> tuple[list[str], Ints]:
-    """Labels, and each token's number among them, that write these spans in `scheme`."""
-    letters = scheme.letters + scheme.touching
-    labels = [scheme.label(letter, name) for name in spans.types for letter in letters]
-    first, lengths = spans.type_ids * len(letters), spans.end - spans.start
-    label_ids = np.full(offsets[-1], len(labels))
-    label_ids[ranges(spans.start, lengths)] = np.repeat(first + 1, lengths)
-    label_ids[spans.end - 1] = first + 2
-    label_ids[spans.start] = np.where(lengths == 1, first + 3, first)
-    if scheme.touching:
-        touching = follows_same_type(spans, offsets)
-        label_ids[spans.start[touching]] = first[touching] + 4
-    return [*labels, scheme.outside], label_ids

@@ -20,7 +20,7 @@ from tagger.api.train import train
 from tagger.arrays import Bools, Ints, split
 from tagger.corpus import Corpus
 from tagger.errors import TaggerError
-from tagger.evaluation.scoring import known_tokens, observations_for
+from tagger.evaluation.scoring import known_tokens
 from tagger.evaluation.splits import sample
 from tagger.spans import Scheme
 from tagger.training.settings import applicable
@@ -94,7 +94,7 @@ def _train(trial: Trial, settings: dict[str, Any]) -> tuple[Tagger, float]:
 
 def _tag(model: Tagger, test: Corpus, greedy: bool) -> tuple[Ints, float]:
     """Time what a user would call, lists in and out, on a model that has tagged nothing yet."""
-    sentences = split(observations_for(model.feature_columns, test), test.offsets)
+    sentences = split(model.observations(test), test.offsets)
     tagged: list[Any] = []
     # Timer holds off the garbage collector, one pass of which can outlast the tagging.
     timer = Timer(

@@ -75,6 +75,8 @@ def test_a_model_in_iob2_is_right_on_gold_in_iob1(entities):
     gold = [list(zip(words, ["O", "I-PER", "I-PER", "B-PER", "O", "I-LOC"], strict=True))]
     result = tagger.evaluate(model, gold)
     assert (result.f1, result.accuracy) == (1, 1)
+    gold[0][1] = (words[1], "O")
+    assert tagger.evaluate(model, gold).accuracy == model.accuracy(gold) == 4 / 6
 
 
 def test_no_spans_on_one_side(tagged):
@@ -141,7 +143,7 @@ def test_other_tokens_are_refused_with_their_place():
         tagger.evaluate([gold[0], [("I", "PRP"), ("don't", "VB")]], gold)
     with pytest.raises(TaggerError, match="predicted: ends after 1 sentence"):
         tagger.evaluate(gold[:1], gold)
-    with pytest.raises(TaggerError, match="gold: +ends after 1 sentence"):
+    with pytest.raises(TaggerError, match=r"gold: +ends after 1 sentence"):
         tagger.evaluate(gold, gold[:1])
 
 
