@@ -46,6 +46,15 @@ def find_spans(labels: Sequence[str], label_ids: Ints, offsets: Ints) -> Spans:
     return Spans(start, end, type_ids[start], types)
 
 
+def span_f1(gold: Spans, found: Spans) -> float:
+    """F1 over spans that agree in both ends and in type."""
+    true, guessed = (
+        set(zip(s.start.tolist(), s.end.tolist(), [s.types[i] for i in s.type_ids], strict=True))
+        for s in (gold, found)
+    )
+    return 2 * len(true & guessed) / max(len(true) + len(guessed), 1)
+
+
 def follows_same_type(spans: Spans, offsets: Ints) -> Bools:
     """Which spans touch the one before and share its type: where IOB1 writes `B-`."""
     touching = np.zeros(len(spans.start), bool)

@@ -31,16 +31,27 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-def corpus_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Hand the command `reading`: those keywords of `read_corpus` that the user gave."""
+Command = Callable[..., Any]
 
-    @wraps(command)
-    def gather(*args: Any, **kwargs: Any) -> Any:
-        given = {name: kwargs.pop(name) for name in _OPTIONS}
-        reading = {name: value for name, value in given.items() if value is not None}
-        return command(*args, reading=reading, **kwargs)
 
-    decorated: Callable[..., Any] = gather
-    for name, settings in reversed(_OPTIONS.items()):
-        decorated = click.option(f"--{name.replace('_', '-')}", **settings)(decorated)
-    return decorated
+def gathered(argument: str, options: dict[str, dict[str, Any]]) -> Callable[[Command], Command]:
+    """Add these options to a command, and hand it those that the user gave as one dict."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def gather(**kwargs: Any) -> Any:
+            given = {name: kwargs.pop(name) for name in options}
+            kwargs[argument] = {name: value for name, value in given.items() if value is not None}
+            return command(**kwargs)
+
+        decorated: Command = gather
+        for name, settings in reversed(options.items()):
+            rest = dict(settings)
+            flag = rest.pop("flag", f"--{name.replace('_', '-')}")
+            decorated = click.option(flag, name, **rest)(decorated)
+        return decorated
+
+    return decorate
+
+
+corpus_options = gathered("reading", _OPTIONS)

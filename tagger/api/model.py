@@ -1,0 +1,273 @@
+"""The tagger that users hold."""
+
+import gc
+import os
+from collections.abc import Callable, Collection, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain, islice
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from tagger.arrays import Bools, Floats, Ints, offsets_of
+from tagger.corpus import (
+    Corpus,
+    Observation,
+    Sentences,
+    TaggedSentence,
+    attach_labels,
+    check_sentence_length,
+    word_of,
+)
+from tagger.errors import TaggerError
+from tagger.files import PathLike, atomic_write
+from tagger.kinds import KINDS
+from tagger.limits import MAX_NBEST
+from tagger.models import file
+from tagger.models.decoder import Decoder, batches
+from tagger.models.explanation import Explanation, explain
+from tagger.models.model import Model
+from tagger.spans import Spans
+
+if TYPE_CHECKING:
+    from tagger.text.sentence import Sentence
+
+T = TypeVar("T")
+Words = Iterable[Observation]
+Pins = Mapping[int, str | Collection[str]]
+
+
+class Tagger:
+    """A trained tagger. It pickles, and threads may share it."""
+
+    def __init__(self, model: Model, name: str = "") -> None:
+        self.model = model
+        self.name = name or model.kind.name
+        self.kind = model.kind.name
+        self.probabilistic = model.kind.probabilistic
+        self.labels = model.tagset.labels
+        self.scheme = model.tagset.scheme
+        self.settings = model.settings
+        self.column: str | None = model.data.get("column")
+        self.feature_columns = model.encoder.feature_columns
+        self.conventions = model.encoder.conventions
+        self._label_of_tag = np.array([tag.label for tag in model.tagset.tags], object)
+        self._idle: list[Decoder] = []
+
+    def tag(self, words: Words, *, fixed: Pins | None = None, greedy: bool = False) -> TaggedSentence:
+        """The best tagging of one sentence. `fixed` pins positions to a tag or a set of tags."""
+        words = self._sentence(words)
+        allowed = None if fixed is None else self._allowed(fixed, len(words))
+
+        def decode(decoder: Decoder) -> Ints:
+            lattice = decoder.lattice(words, np.array((0, len(words))))
+            if allowed is not None:
+                lattice = decoder.pin(lattice, allowed)
+            return decoder.best_path(lattice, greedy)
+
+        labels = self._label_of_tag[self._with_decoder(decode)].tolist() if words else []
+        return attach_labels(words, labels, self.feature_columns > 0)
+
+    def tag_sents(
+        self, sentences: Iterable[Words], *, greedy: bool = False, jobs: int = 1
+    ) -> list[TaggedSentence]:
+        """One tagging for each sentence, on up to `jobs` threads (-1: one for each core)."""
+        if isinstance(sentences, str) or not isinstance(sentences, Iterable):
+            raise TaggerError(
+                f"expected a list of sentences, not {sentences!r:.60}; for raw text, use tag_text"
+            )
+        listed = list(map(self._sentence, sentences))
+        lengths = list(map(len, listed))
+        words = list(chain.from_iterable(listed))
+        label_ids = self.predict(words, offsets_of(lengths), greedy=greedy, jobs=jobs)
+        labels = np.array(self.labels, object)[label_ids].tolist()
+        # The collector would scan the new tuples again and again, and they hold no cycles.
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            tagged = iter(attach_labels(words, labels, self.feature_columns > 0))
+            return [list(islice(tagged, length)) for length in lengths]
+        finally:
+            if collecting:
+                gc.enable()
+
+    def tag_text(self, text: str, *, greedy: bool = False) -> "list[Sentence]":
+        """Divide raw text into sentences and tokens, and tag them."""
+        from tagger.api.text import tag_text
+
+        return tag_text([self], text, greedy=greedy)
+
+    def predict(
+        self, observations: list[Observation], offsets: Ints, *, greedy: bool = False, jobs: int = 1
+    ) -> Ints:
+        """For sentences laid end to end, each token's label as an index into `labels`."""
+        label_ids = np.empty(len(observations), np.int32)
+
+        def decode(decoder: Decoder, tokens: slice, own_offsets: Ints) -> None:
+            path = decoder.best_path(decoder.lattice(observations[tokens], own_offsets), greedy)
+            label_ids[tokens] = self.model.tagset.label_ids[path]
+
+        self._each_batch(decode, _checked(offsets, len(observations)), jobs)
+        return label_ids
+
+    def accuracy(self, gold: Sentences) -> float:
+        """The fraction of tokens that get their true label."""
+        corpus = Corpus.of(gold)
+        if not corpus.token_count:
+            raise TaggerError("the test corpus is empty")
+        predicted = self.predict(self.observations(corpus), corpus.offsets)
+        truth = self.model.tagset.respell(corpus.labels, corpus.label_ids, corpus.offsets)
+        return float((predicted == truth).mean())
+
+    def observations(self, corpus: Corpus) -> list[Observation]:
+        """A corpus's tokens as this model takes them: with or without their feature columns."""
+        if self.feature_columns:
+            return corpus.observations()
+        return replace(corpus, types=list(map(word_of, corpus.types))).observations()
+
+    def marginals(self, words: Words) -> list[dict[str, float]]:
+        """P(tag | sentence) for each word and tag."""
+        self._need_probabilities()
+        words = self._sentence(words)
+        offsets = np.array((0, len(words)))
+        table, _ = self._with_decoder(lambda d: d.posteriors(d.lattice(words, offsets)))
+        return [dict(zip(self.labels, row, strict=True)) for row in table.tolist()]
+
+    def nbest(self, words: Words, n: int) -> list[tuple[list[str], float]]:
+        """Up to `n` pairs of (tags, log P(tags | words)), best first."""
+        self._need_probabilities()
+        if not isinstance(n, Integral) or not 1 <= n <= MAX_NBEST:
+            raise TaggerError(f"n must be a whole number from 1 to {MAX_NBEST:,}, not {n!r}")
+        words = self._sentence(words)
+        if not words:
+            return [([], 0.0)]
+        paths = self._with_decoder(lambda d: d.nbest(d.lattice(words, np.array((0, len(words)))), n))
+        return [(self._label_of_tag[path].tolist(), log_p) for path, log_p in paths]
+
+    def confidence(
+        self, observations: list[Observation], offsets: Ints, label_ids: Ints, spans: Spans | None = None
+    ) -> tuple[Floats, Floats]:
+        """The probability of each token's label, and of each span with its exact ends and type."""
+        self._need_probabilities()
+        offsets = _checked(offsets, len(observations))
+        of_tokens, of_runs = np.empty(len(observations)), np.empty(len(observations))
+        path = self.model.tagset.encode(self.labels, label_ids, offsets)
+        starts = spans.start if spans else np.zeros(0, np.int64)
+        run_end = np.zeros(len(observations), np.int64)
+        run_end[starts] = spans.end if spans else 0
+
+        def weigh(decoder: Decoder, tokens: slice, own_offsets: Ints) -> None:
+            lattice = decoder.lattice(observations[tokens], own_offsets)
+            ends = np.maximum(run_end[tokens] - tokens.start, 0)
+            table, of_runs[tokens] = decoder.posteriors(lattice, path[tokens], ends)
+            of_tokens[tokens] = table[np.arange(len(table)), label_ids[tokens]]
+
+        self._each_batch(weigh, offsets, 1)
+        return of_tokens, of_runs[starts]
+
+    def explain(self, words: Words, i: int) -> Explanation:
+        """The features that decided word `i`, with their weights."""
+        words = self._sentence(words)
+        position = _position(i, len(words))
+        return self._with_decoder(lambda decoder: explain(decoder, words, position))
+
+    def knows(self, words: Iterable[str]) -> Bools:
+        """Which of the words occurred in training."""
+        plain = self.conventions.plain(list(words))
+        return np.array([word in self._known for word in plain], bool)
+
+    def to_bytes(self) -> bytes:
+        return file.to_bytes(self.model)
+
+    def save(self, path: PathLike) -> None:
+        """Write the model as one file. If that fails, any file that was there is left whole."""
+        with atomic_write(path) as out:
+            out.write(self.to_bytes())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (self._bytes, self.name, self.model.encoder.functions)
+
+    def __repr__(self) -> str:
+        return f"<Tagger {self.name}: {self.kind}, {len(self.labels)} labels>"
+
+    @cached_property
+    def _bytes(self) -> bytes:
+        return self.to_bytes()
+
+    @cached_property
+    def _known(self) -> frozenset[str]:
+        return frozenset(self.model.encoder.lexicon.words)
+
+    def _with_decoder(self, work: Callable[[Decoder], T]) -> T:
+        """Borrow a decoder that no other thread has. With no lock, a fork cannot inherit one."""
+        try:
+            decoder = self._idle.pop()
+        except IndexError:
+            decoder = Decoder(self.model)
+        result = work(decoder)
+        self._idle.append(decoder)  # Not after an exception, which may leave its cache half filled.
+        return result
+
+    def _each_batch(
+        self, work: Callable[[Decoder, slice, Ints], None], offsets: Ints, jobs: int
+    ) -> None:
+        def run(batch: tuple[slice, Ints]) -> None:
+            self._with_decoder(lambda decoder: work(decoder, *batch))
+
+        if not isinstance(jobs, Integral) or not (jobs > 0 or jobs == -1):
+            raise TaggerError(f"jobs must be a whole number from 1, or -1 for all cores: {jobs!r}")
+        if jobs == 1:
+            for batch in batches(offsets):
+                run(batch)
+        else:
+            with ThreadPoolExecutor(os.cpu_count() if jobs == -1 else jobs) as pool:
+                list(pool.map(run, batches(offsets)))
+
+    def _sentence(self, words: Words) -> list[Any]:
+        if type(words) is not list:
+            if isinstance(words, str | bytes) or not isinstance(words, Iterable):
+                raise TaggerError(
+                    f"expected a list of words, not {words!r:.60}; for raw text, use tag_text"
+                )
+            words = list(words)
+        check_sentence_length(len(words))
+        if self.feature_columns:
+            return [tuple(seen) if isinstance(seen, list) else seen for seen in words]
+        return words
+
+    def _allowed(self, fixed: Pins, length: int) -> Bools:
+        if not isinstance(fixed, Mapping):
+            raise TaggerError(f"fixed must be a dict such as {{2: 'VB'}}, not {fixed!r:.60}")
+        allowed = np.ones((length, len(self._label_of_tag)), bool)
+        for position, pin in fixed.items():
+            labels = list(pin) if isinstance(pin, Iterable) and not isinstance(pin, str) else [pin]
+            for label in labels:
+                if label not in self.labels:
+                    raise TaggerError(f"the model has no tag {label!r}: {' '.join(self.labels):.400}")
+            allowed[_position(position, length)] &= [x in labels for x in self._label_of_tag]
+        return allowed
+
+    def _need_probabilities(self) -> None:
+        if not self.probabilistic:
+            others = ", ".join(name for name, kind in KINDS.items() if kind.probabilistic)
+            raise TaggerError(f"{self.kind} gives no probabilities; these kinds do: {others}")
+
+
+def _position(i: int, length: int) -> int:
+    if not isinstance(i, Integral) or not -length <= i < length:
+        raise TaggerError(f"there is no position {i!r} in a sentence of {length} words")
+    return int(i % length)
+
+
+def _checked(offsets: Ints, tokens: int) -> Ints:
+    offsets = np.array(offsets, np.int64)
+    if offsets[0] != 0 or offsets[-1] != tokens or (offsets[1:] < offsets[:-1]).any():
+        raise TaggerError("offsets must rise from 0 to the number of tokens")
+    return offsets
+
+
+def _unpickle(data: bytes, name: str, functions: dict[str, Any]) -> Tagger:
+    return Tagger(file.from_bytes(data, name, functions), name)

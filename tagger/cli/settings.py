@@ -1,0 +1,46 @@
+"""The options of every command that trains."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tagger.cli.options import gathered
+from tagger.limits import MAX_WINDOW
+
+
+def _gazetteers(context: click.Context, option: click.Parameter, paths: tuple[str, ...]) -> Any:
+    names = [Path(path).stem for path in paths]
+    return dict(zip(names if len(set(names)) == len(names) else paths, paths, strict=True)) or None
+
+
+training_options = gathered(
+    "settings",
+    {
+        "order": {"type": click.IntRange(1, 2), "help": "Previous tags to see.  [default: 1; hmm 2]"},
+        "window": {
+            "type": click.IntRange(0, MAX_WINDOW),
+            "help": "Words to see on each side.  [default: 2]",
+        },
+        "vectors": {
+            "metavar": "SOURCE",
+            "help": "Word vectors: a text file, or a transformer's folder or Hugging Face name.",
+        },
+        "gazetteers": {
+            "flag": "--gazetteer",
+            "metavar": "FILE",
+            "multiple": True,
+            "callback": _gazetteers,
+            "help": "A list of names, one on each line. May be repeated.",
+        },
+        "optimizer": {"type": click.Choice(["adagrad", "lbfgs"]), "help": "[default: adagrad]"},
+        "epochs": {"type": click.IntRange(1), "help": "Passes over the data, at most."},
+        "l1": {"type": click.FloatRange(0), "help": "The L1 penalty, for a sparser model."},
+        "l2": {"type": click.FloatRange(0), "help": "The L2 penalty."},
+        "dropout": {
+            "type": click.FloatRange(0, 1, max_open=True),
+            "help": "The share of features hidden at each step.",
+        },
+        "seed": {"type": click.IntRange(0), "help": "[default: 0]"},
+    },
+)

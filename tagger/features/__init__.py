@@ -1,0 +1,27 @@
+"""Feature extractors, and the encoder that turns their features into rows of weights."""
+
+from tagger.features.extractors import (
+    affixes,
+    columns,
+    default_extractors,
+    lexicon,
+    previous_tag,
+    previous_tag_and_word,
+    previous_two_tags,
+    shape,
+    window,
+    word_form,
+)
+
+__all__ = [
+    "affixes",
+    "columns",
+    "default_extractors",
+    "lexicon",
+    "previous_tag",
+    "previous_tag_and_word",
+    "previous_two_tags",
+    "shape",
+    "window",
+    "word_form",
+]

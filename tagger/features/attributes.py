@@ -1,0 +1,94 @@
+"""Attributes: what can be read off a single word. Each is a slice of one of the word's forms."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from tagger.errors import TaggerError
+
+LONGEST_ENDING = 6
+
+
+class Attribute(NamedTuple):
+    form: str
+    part: slice
+    table: str
+    """The table that numbers its values. Those of the lexicon are named `form:view`."""
+
+
+def attribute_named(name: str) -> Attribute:
+    whole = slice(None)
+    family, digits = re.findall(r"(?s)(.*?)([1-9]?\d?)\Z", name)[0]
+    match family, int(digits or 0):
+        case (("word" | "lower" | "shape" | "outline"), 0):
+            return Attribute(family, whole, name)
+        case "frequent", 0:
+            return Attribute("lower", whole, name)
+        case "emitted", 0:
+            return Attribute("word", whole, name)
+        case "prefix", n if n:
+            return Attribute("lower", slice(n), name)
+        case "suffix", n if n:
+            return Attribute("lower", slice(-n, None), name)
+        case "column", n if n:
+            return Attribute(name, whole, name)
+        case (("tags" | "usual"), 0):
+            return Attribute("word", whole, f"word:{family}")
+        case (("lowertags" | "lowerusual"), 0):
+            return Attribute("lower", whole, f"lower:{family.removeprefix('lower')}")
+        case "stem", n if n:
+            return Attribute("lower", slice(-n), "lower:usual")
+        case "head", n if n:
+            return Attribute("lower", slice(-n, None), "lower:usual")
+    raise TaggerError(
+        f"unknown attribute {name!r}; choose from word, lower, shape, outline, prefixN, suffixN, "
+        "columnN, tags, usual, lowertags, lowerusual, stemN"
+    )
+
+
+class _CharacterClasses(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        c = chr(code)
+        self[code] = "X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c
+        return self[code]
+
+
+_CLASSES = _CharacterClasses()
+
+
+def outline(word: str) -> str:
+    """`Xxxx-dd` for `Mass-12`."""
+    return word[:20].translate(_CLASSES)
+
+
+@lru_cache(4096)
+def _collapse(classes: str) -> str:
+    return "".join(c for c, _ in groupby(classes))
+
+
+def shape(word: str) -> str:
+    """`Xx-d` for `Mass-12`."""
+    if word.isascii() and word.isalpha() and word.islower():
+        return "x"
+    return _collapse(word[:40].translate(_CLASSES))
+
+
+FORMS: dict[str, Callable[[str], str]] = {"lower": str.lower, "shape": shape, "outline": outline}
+
+
+def endings(word: str) -> list[str]:
+    """The word's last 0, 1, 2... characters, each with the word's capitalisation and marks."""
+    kind = "d" if word[:1].isdigit() else "X" if word[:1].isupper() else "x"
+    kind += "-" if "-" in word else ""
+    lengths = range(min(len(word), LONGEST_ENDING) + 1)
+    return [f"{kind}*{word[len(word) - n :]}" for n in lengths]
+
+
+def emitted_as(word: str) -> Iterator[str]:
+    """What an HMM may take a word for, from the word itself down to any word at all."""
+    yield f"={word}"
+    yield f"~{word.lower()}"
+    yield from reversed(endings(word))
+    yield "*"

@@ -1,0 +1,190 @@
+"""The encoder: from tokens to the numbers of their attributes' values, and to rows of weights."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from itertools import count
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tagger.arrays import Bools, Floats, Ints, split
+from tagger.corpus import Observation, word_of
+from tagger.features.attributes import FORMS, Attribute, attribute_named, emitted_as
+from tagger.features.extractors import FeatureFunction
+from tagger.features.gazetteer import Matcher
+from tagger.features.index import build_index, rows_of
+from tagger.features.lexicon import UNLISTED, Lexicon
+from tagger.features.listed import NOTHING_LISTED, Listed, list_features
+from tagger.features.templates import LISTED, PAIR, PREVIOUS, VALUE_BITS, Template, compile_templates
+from tagger.features.vectors import Vectors
+from tagger.text.conventions import Conventions
+
+EDGE = "\0"
+"""The name of value 0 of every attribute: beyond the sentence."""
+
+CLASSES = "classes"
+"""The table of values that all the lexicon's attributes share."""
+
+
+class Slots(NamedTuple):
+    """The window. A slot holds the templates that read only the word at one offset."""
+
+    offset: Ints  # [slots]
+    first: Ints  # [slots + 1]: where each slot's templates start, among the `word` templates
+    vector_rows: Ints  # [slots, dimensions]: zeros where the slot reads no vector
+
+
+@dataclass(eq=False)
+class Encoder:
+    texts: list[str]
+    """The templates, in the order of their numbers."""
+    conventions: Conventions
+    lexicon: Lexicon
+    values: dict[str, list[str]] = field(default_factory=dict)
+    """The names of the values in each table."""
+    entries: dict[str, Ints] = field(default_factory=dict)
+    """For each of the lexicon's tables, the class of each form."""
+    keys: Ints = field(default_factory=lambda: np.full(1, -1))
+    """The key of the feature that each row of weights belongs to, in ascending order."""
+    feature_columns: int = 0
+    vectors: Vectors | None = None
+    gazetteers: dict[str, list[str]] = field(default_factory=dict)
+    functions: dict[str, FeatureFunction] = field(default_factory=dict)
+
+    @cached_property
+    def templates(self) -> dict[str, Template]:
+        return {text: Template.parse(text, number) for number, text in enumerate(self.texts)}
+
+    def having(self, role: str) -> list[Template]:
+        chosen = [template for template in self.templates.values() if template.role == role]
+        return sorted(chosen, key=lambda template: template.offset)
+
+    @cached_property
+    def attributes(self) -> dict[str, Attribute]:
+        names = (name for template in self.templates.values() for name in template.attributes)
+        return {n: attribute_named(n) for n in names if n not in ("tag", "listed", "vector")}
+
+    def code(self, role: str) -> Ints:
+        return compile_templates(self.having(role), list(self.attributes))
+
+    @cached_property
+    def context_attribute(self) -> int:
+        """Which attribute is joined with the previous tag, or -1."""
+        return list(self.attributes).index("frequent") if "frequent" in self.attributes else -1
+
+    @cached_property
+    def index(self) -> Ints:
+        return build_index(self.keys)
+
+    def rows(self, text: str, *values: Any) -> Ints:
+        """The rows of a template's features for arrays of values; 0 where it has none."""
+        if text not in self.templates:
+            return np.zeros(np.broadcast(*values).shape, np.int32)
+        return rows_of(self.index, self.templates[text].key(*values))
+
+    def made_by(self, texts: list[str]) -> Bools:
+        """Which rows belong to these templates."""
+        numbers = [self.templates[text].number for text in texts if text in self.templates]
+        return np.isin(self.keys >> VALUE_BITS, numbers)
+
+    @property
+    def order(self) -> int:
+        return (PREVIOUS in self.templates) + (PAIR in self.templates)
+
+    @cached_property
+    def slots(self) -> Slots:
+        offsets = [template.offset for template in self.having("word")]
+        window = sorted({0, *offsets, *(template.offset for template in self.having("vector"))})
+        dimensions = np.arange(self.vectors.table.shape[1] if self.vectors else 0)
+        vector_rows = np.array([self.rows(f"vector[{offset}]", dimensions) for offset in window])
+        first = np.searchsorted(offsets, [*window, window[-1] + 1])
+        return Slots(np.array(window), first, vector_rows)
+
+    def forms(self, types: Sequence[Any]) -> dict[str, list[str]]:
+        """Each form that an attribute reads, for each of these observations."""
+        words = [seen[0] for seen in types] if self.feature_columns else list(types)
+        forms = {"word": self.conventions.plain(words)}
+        for name, derive in self._derived_forms:
+            forms[name] = list(map(derive, forms["word"]))
+        for column in range(1, self.feature_columns + 1):
+            forms[f"column{column}"] = [seen[column] for seen in types]
+        return forms
+
+    def describe(self, forms: dict[str, list[str]]) -> Ints:
+        """[words, attributes]: the number of each value."""
+        numbers = [
+            number_of(text[part], unknown)
+            for form, part, number_of, unknown in self._readers
+            for text in forms[form]
+        ]
+        return np.array(numbers, np.int32).reshape(len(self._readers), len(forms["word"])).T
+
+    def vectors_of(self, words: Sequence[str]) -> Floats:
+        return self.vectors.of(words) if self.vectors else np.zeros((len(words), 0), np.float32)
+
+    def extract(self, observations: list[Observation], offsets: Ints) -> list[Any]:
+        """What the functions and gazetteers list for each token."""
+        tokens = []
+        for sentence in split(observations, offsets):
+            matches = self._matcher(list(map(word_of, sentence))) if self.gazetteers else None
+            for i in range(len(sentence)):
+                said = {name: function(sentence, i) for name, function in self.functions.items()}
+                tokens.append(said | {"gazetteer": matches[i]} if matches else said)
+        return tokens
+
+    def listed_rows(self, tokens: Sequence[Any]) -> Listed:
+        if LISTED not in self.templates:
+            return NOTHING_LISTED
+        rows = self._listed_rows
+        return list_features(tokens, lambda name: rows.get(name, 0))
+
+    def name_of(self, row: int, tags: Sequence[str]) -> str:
+        """A feature as people read it, such as `lower[-1]=to`."""
+        key = int(self.keys[row])
+        template = self.templates[self.texts[key >> VALUE_BITS]]
+        if template.role == "vector":
+            return template.text
+        parts = []
+        for name, part, value in zip(
+            template.attributes, template.text.split(), template.values(key), strict=False
+        ):
+            if name == "listed":
+                return self.values[name][value]
+            table = self.attributes[name].table if name != "tag" else ""
+            names = self.values[CLASSES if ":" in table else table] if table else [EDGE, *tags]
+            parts.append(f"{part}={(names[value] or '(unknown)') if value else '(edge)'}")
+        return " ".join(parts) or template.text
+
+    @cached_property
+    def _derived_forms(self) -> list[tuple[str, Callable[[str], str]]]:
+        used = {attribute.form for attribute in self.attributes.values()}
+        return [(name, derive) for name, derive in FORMS.items() if name in used]
+
+    @cached_property
+    def _readers(self) -> list[tuple[str, slice, Callable[[str, int], int], int]]:
+        tables: dict[str, dict[str, int]] = {}
+        readers = []
+        for form, part, name in self.attributes.values():
+            if name not in tables and name in self.entries:
+                forms, _ = self.lexicon.forms(form)
+                tables[name] = dict(zip(forms, self.entries[name].tolist(), strict=True))
+            elif name not in tables:
+                tables[name] = dict(zip(self.values[name], count()))
+            look_up = partial(_back_off, tables[name]) if name == "emitted" else tables[name].get
+            unknown = UNLISTED if name in self.entries else 0 if name == "frequent" else -1
+            readers.append((form, part, look_up, unknown))
+        return readers
+
+    @cached_property
+    def _listed_rows(self) -> dict[str, int]:
+        names = self.values["listed"]
+        return dict(zip(names, self.rows(LISTED, np.arange(len(names))).tolist(), strict=True))
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self.gazetteers)
+
+
+def _back_off(table: dict[str, int], word: str, unknown: int) -> int:
+    return next((table[name] for name in emitted_as(word) if name in table), unknown)

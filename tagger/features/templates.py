@@ -1,0 +1,122 @@
+"""Templates, such as `lower[-1] lower[0]`, and the integer keys of the features that they yield.
+
+A key holds the template's number in its top bits and the number of each part's value below.
+Value 0 is the edge of the sentence. Value -1 is one that training never saw, and makes the key
+negative.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tagger.arrays import Ints
+from tagger.compiled import inline, kernel
+from tagger.errors import TaggerError
+from tagger.features.attributes import attribute_named
+from tagger.limits import MAX_WINDOW
+
+VALUE_BITS = 54
+MAX_TEMPLATES = 512
+MAX_PARTS = 3
+
+BIAS = "bias"
+LISTED = "listed[0]"  # Features that a function lists for each token.
+EMITTED = "emitted[0]"  # The word as an HMM takes it.
+PREVIOUS = "tag[-1]"
+PAIR = "tag[-2] tag[-1]"
+JOINED = "tag[-1] frequent[0]"
+
+
+class Template(NamedTuple):
+    text: str
+    number: int
+    attributes: tuple[str, ...]
+    offsets: tuple[int, ...]
+
+    @classmethod
+    def parse(cls, text: str, number: int = 0) -> "Template":
+        if text == BIAS:
+            return cls(text, number, (), ())
+        parts = [re.fullmatch(r"(\w+)\[([-+]?\d{1,9})\]", part) for part in text.split()]
+        pairs = [(part[1], int(part[2])) for part in parts if part]
+        if not 0 < len(pairs) == len(parts) <= MAX_PARTS:
+            raise TaggerError(
+                f"{text!r} is not a template: write up to {MAX_PARTS} attributes, each with its "
+                "offset, as in 'suffix3[-1] lower[0]'"
+            )
+        attributes, offsets = zip(*pairs, strict=True)
+        if max(map(abs, offsets)) > MAX_WINDOW:
+            raise TaggerError(f"{text!r} looks further than the limit of {MAX_WINDOW} words")
+        text = " ".join(f"{name}[{offset}]" for name, offset in pairs)
+        if text not in (LISTED, PREVIOUS, PAIR, JOINED) and attributes != ("vector",):
+            for name in attributes:
+                attribute_named(name)
+        return cls(text, number, attributes, offsets)
+
+    @property
+    def role(self) -> str:
+        """`word` if one word decides it and `words` if several do; or tag, listed or vector."""
+        if self.attributes[:1] in (("tag",), ("listed",), ("vector",)):
+            return self.attributes[0]
+        return "words" if len(set(self.offsets)) > 1 else "word"
+
+    @property
+    def offset(self) -> int:
+        return self.offsets[0] if self.offsets else 0
+
+    @property
+    def bits(self) -> int:
+        """How many bits of the key each part has."""
+        return VALUE_BITS // max(len(self.attributes), 1)
+
+    def key(self, *values: Any) -> Ints:
+        key = np.array(self.number << VALUE_BITS)
+        for part, value in enumerate(values):
+            key = key | np.asarray(value, np.int64) << part * self.bits
+        return key
+
+    def values(self, key: Any) -> list[Any]:
+        """The inverse of `key`."""
+        mask = (1 << self.bits) - 1
+        return [key >> part * self.bits & mask for part in range(len(self.attributes))]
+
+
+def compile_templates(templates: Sequence[Template], attributes: Sequence[str]) -> Ints:
+    """A row for each template: key, parts, bits, then each part's attribute and offset.
+
+    A template of one word gets offset 0, because it is read once for each word type.
+    """
+    code = np.zeros((len(templates), 3 + 2 * MAX_PARTS), np.int64)
+    for row, template in zip(code, templates, strict=True):
+        row[:3] = template.key(), len(template.attributes), template.bits
+        for part, name in enumerate(template.attributes):
+            offset = template.offsets[part] if template.role == "words" else 0
+            row[3 + 2 * part : 5 + 2 * part] = attributes.index(name), offset
+    return code
+
+
+@inline
+def type_at(types: Ints, token: int, start: int, end: int) -> Any:
+    """Type 0 stands for every place beyond the sentence."""
+    return types[token] if start <= token < end else 0
+
+
+@inline
+def key_at(code: Ints, values: Ints, types: Ints, token: int, start: int, end: int) -> Any:
+    """The key of one compiled template at one token, where `values` is [types, attributes]."""
+    key = code[0]
+    for part in range(code[1]):
+        word = type_at(types, token + code[4 + 2 * part], start, end)
+        key |= np.int64(values[word, code[3 + 2 * part]]) << part * code[2]
+    return key
+
+
+@kernel
+def feature_keys(code: Ints, values: Ints, types: Ints, offsets: Ints, keys: Ints) -> None:
+    """`key_at` for every token."""
+    for sentence in range(len(offsets) - 1):
+        start, end = offsets[sentence], offsets[sentence + 1]
+        for token in range(start, end):
+            keys[token] = key_at(code, values, types, token, start, end)

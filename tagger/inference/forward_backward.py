@@ -1,0 +1,123 @@
+"""Probabilities of tags and of runs of tags, summed over all paths."""
+
+import math
+
+import numpy as np
+
+from tagger.arrays import Floats, Ints
+from tagger.compiled import inline, kernel, routine
+from tagger.inference.lattice import Chain, Lattice, masked_step, next_group, tally_step
+from tagger.inference.pruning import Bounds
+from tagger.inference.trellis import (
+    BACKWARD,
+    FORWARD,
+    GROUP,
+    SHIFT,
+    TAG,
+    Trellis,
+    log_total,
+    sweep,
+)
+from tagger.lanes import IMPOSSIBLE, LANES, add, exp, fill, load, row_max, spread, store, total
+from tagger.rows import Tally
+
+# A history is dropped only if it provably holds under e^-16 of the mass: float32's precision.
+NEGLIGIBLE = 16.0
+
+
+@kernel
+def posteriors(
+    trellis: Trellis,
+    first_sentence: int,
+    chain: Chain,
+    bounds: Bounds,
+    lattice: Lattice,
+    path: Ints,
+    run_end: Ints,
+    marginal: Floats,
+    run_probability: Floats,
+) -> int:
+    """Write P(tag at token) into `marginal`. To be called through `Workspace.run`.
+
+    Where `run_end[token]` is not 0, `run_probability[token]` becomes the probability that all the
+    tags from there up to `run_end[token]` are those of `path`.
+    """
+    for sentence in range(first_sentence, len(lattice.offsets) - 1):
+        if math.isnan(sweep(chain, bounds, lattice, sentence, trellis, True, NEGLIGIBLE)):
+            return sentence
+        backward(chain, lattice, sentence, trellis, marginal, None)
+        start = lattice.offsets[sentence]
+        for token in range(start, lattice.offsets[sentence + 1]):
+            if run_end[token]:
+                run = _run_probability(chain, lattice, trellis, start, path, token, run_end[token])
+                run_probability[token] = run
+    return len(lattice.offsets) - 1
+
+
+@routine
+def backward(
+    chain: Chain,
+    lattice: Lattice,
+    sentence: int,
+    trellis: Trellis,
+    marginal: Floats,
+    tally: Tally | None,
+) -> None:
+    """After a summing sweep: tag marginals, and the transitions' expected counts into `tally`.
+
+        backward[t, h] = logsumexp over q of score(q | h, o_t) + backward[t + 1, (h, q)]
+
+    Scores are scaled so that exp(forward + backward) is a node's probability.
+    """
+    start = lattice.offsets[sentence]
+    length = lattice.offsets[sentence + 1] - start
+    node, score, first, _, ahead = trellis
+    row = ahead[-1]
+    log_mass = log_total(trellis, length)
+    for here in range(first[length], first[length + 1]):
+        ending = chain.final[node[here, GROUP], node[here, TAG]]
+        score[here, FORWARD] -= ending
+        score[here, BACKWARD] = ending - log_mass
+
+    for t in range(length - 1, -1, -1):
+        token = start + t
+        for here in range(first[t], first[t + 1]):
+            fill(ahead[next_group(chain, node[here, TAG])], IMPOSSIBLE)
+        for there in range(first[t + 1], first[t + 2]):
+            future = score[there, BACKWARD] - score[there, SHIFT]
+            ahead[node[there, GROUP], node[there, TAG]] = future
+        fill(marginal[token], 0.0)
+        for here in range(first[t], first[t + 1]):
+            group, tag = node[here, GROUP], node[here, TAG]
+            log_z = masked_step(chain, lattice, token, group, tag, row)
+            add(row, ahead[next_group(chain, tag)])
+            top, mass = row_max(row), spread(0.0)
+            weight = spread(math.exp(score[here, FORWARD] + top - log_z))
+            for j in range(0, len(row), LANES):
+                share = exp(load(row, j) - spread(top))
+                mass = mass + share
+                store(row, j, weight * share)  # P(this history, then tag j)
+            score[here, BACKWARD] = top - log_z + math.log(total(mass))
+            add(marginal[token], row)
+            if tally is not None:
+                tally_step(chain, lattice.context[token], group, tag, row, tally)
+
+
+@inline
+def _run_probability(
+    chain: Chain, lattice: Lattice, trellis: Trellis, start: int, path: Ints, begin: int, end: int
+) -> float:
+    """Sum, over the histories before the run, of forward + the run's own scores + backward."""
+    node, score, first, _, scratch = trellis
+    probability = 0.0
+    for here in range(first[begin - start], first[begin - start + 1]):
+        group, tag = np.int64(node[here, GROUP]), np.int64(node[here, TAG])
+        log_p = np.float64(score[here, FORWARD])
+        for token in range(begin, end):
+            log_p -= masked_step(chain, lattice, token, group, tag, scratch[-1])
+            group, tag = next_group(chain, tag), np.int64(path[token])
+            log_p += scratch[-1, tag] - score[first[token - start + 1], SHIFT]
+        for there in range(first[end - start], first[end - start + 1]):
+            if node[there, GROUP] == group and node[there, TAG] == tag:
+                probability += math.exp(log_p + score[there, BACKWARD])
+    return probability

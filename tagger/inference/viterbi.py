@@ -1,0 +1,39 @@
+"""The best path."""
+
+import math
+
+from tagger.arrays import Ints
+from tagger.compiled import inline, kernel
+from tagger.inference.lattice import Chain, Lattice
+from tagger.inference.pruning import Bounds
+from tagger.inference.trellis import BACK, TAG, Trellis, sweep
+
+# Margins for pruning.
+EXACT = 1e-3  # Room for rounding only: the best path is never lost.
+GREEDY = -math.inf  # Only the leader goes on, so each decision is final.
+
+
+@kernel
+def viterbi(
+    trellis: Trellis,
+    first_sentence: int,
+    chain: Chain,
+    bounds: Bounds,
+    lattice: Lattice,
+    margin: float,
+    path: Ints,
+) -> int:
+    """Write each sentence's best tags into `path`. To be called through `Workspace.run`."""
+    for sentence in range(first_sentence, len(lattice.offsets) - 1):
+        if math.isnan(sweep(chain, bounds, lattice, sentence, trellis, False, margin)):
+            return sentence
+        trace_back(trellis, lattice.offsets[sentence], lattice.offsets[sentence + 1], path)
+    return len(lattice.offsets) - 1
+
+
+@inline
+def trace_back(trellis: Trellis, start: int, end: int, path: Ints) -> None:
+    here = trellis.first[end - start]
+    for token in range(end - 1, start - 1, -1):
+        path[token] = trellis.node[here, TAG]
+        here = trellis.node[here, BACK]

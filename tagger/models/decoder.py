@@ -1,0 +1,90 @@
+"""Putting questions to a model about sentences: one thread's cache and working memory."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from tagger.arrays import Bools, Floats, Ints
+from tagger.errors import TaggerError
+from tagger.features.listed import Listed
+from tagger.inference.lattice import Lattice
+from tagger.inference.trellis import Workspace
+from tagger.inference.viterbi import EXACT, GREEDY, viterbi
+from tagger.models.emitter import BATCH_TOKENS, Emitter
+from tagger.models.model import Model, mask
+
+
+class Decoder:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._emitter = Emitter(model)
+        self._workspace = Workspace(model.chain)
+        conventions = model.encoder.conventions
+        self._directs_quotes = conventions.directs_quotes and not model.encoder.feature_columns
+
+    def lattice(self, words: list[Any], offsets: Ints, listed: Listed | None = None) -> Lattice:
+        lattice = self._emitter.lattice(words, offsets, listed)
+        # A straight quote is rare in such a model's input, and the cache knows if there was one.
+        if self._directs_quotes and self._emitter.has_met('"') and '"' in words:
+            return self._emitter.lattice(self.spelled(words, offsets), offsets, listed)
+        return lattice
+
+    def spelled(self, words: list[Any], offsets: Ints) -> list[Any]:
+        """The words with their quotation marks as the training corpus would write them."""
+        conventions = self.model.encoder.conventions
+        return conventions.direct_quotes(words, offsets) if self._directs_quotes else words
+
+    def best_path(self, lattice: Lattice, greedy: bool = False) -> Ints:
+        path = np.empty(len(lattice.context), np.int32)
+        chain, bounds, margin = self.model.chain, self.model.bounds, GREEDY if greedy else EXACT
+        self._workspace.run(viterbi, len(lattice.offsets) - 1, chain, bounds, lattice, margin, path)
+        return path
+
+    def posteriors(
+        self, lattice: Lattice, path: Ints | None = None, run_end: Ints | None = None
+    ) -> tuple[Floats, Floats]:
+        """P(label) for each token and label, and the probability of the path's runs."""
+        from tagger.inference.forward_backward import posteriors
+
+        model, tokens = self.model, len(lattice.context)
+        if path is None or run_end is None:
+            path, run_end = np.zeros(tokens, np.int32), np.zeros(tokens, np.int64)
+        by_tag, runs = np.empty_like(lattice.emission), np.zeros(tokens)
+        given = model.chain, model.bounds, lattice, path, run_end
+        self._workspace.run(posteriors, len(lattice.offsets) - 1, *given, by_tag, runs)
+        by_label = by_tag[:, : len(model.tagset)].astype(np.float64)
+        if model.tagset.scheme:
+            by_label = by_label @ np.eye(len(model.tagset.labels))[model.tagset.label_ids]
+        return by_label / by_label.sum(axis=1, keepdims=True), runs.clip(0, 1)
+
+    def nbest(self, lattice: Lattice, n: int) -> list[tuple[Ints, float]]:
+        from tagger.inference.nbest import nbest
+
+        return nbest(self.model.chain, self.model.bounds, lattice, self._workspace, n)
+
+    def pin(self, lattice: Lattice, allowed: Bools) -> Lattice:
+        """One sentence's lattice, narrowed to the tags [tokens, tags] that are allowed."""
+        tagset, allowed = self.model.tagset, allowed.copy()
+        if tagset.scheme:
+            # Rule out each tag that leads nowhere, so that greedy decoding meets no dead end.
+            allowed[-1] &= tagset.may_end
+            for t in range(len(allowed) - 2, -1, -1):
+                allowed[t] &= tagset.legal[:-1] @ allowed[t + 1]
+            allowed[0] &= tagset.legal[-1]
+        if not allowed.any(axis=1).all():
+            scheme = f" in {tagset.scheme.name}" if tagset.scheme else ""
+            raise TaggerError(f"no legal tagging{scheme} has the fixed tags")
+        return lattice._replace(allowed=mask(allowed))
+
+
+def batches(offsets: Ints) -> list[tuple[slice, Ints]]:
+    """Cut sentences into batches: each its tokens, and its own offsets from 0."""
+    if offsets[-1] <= BATCH_TOKENS:
+        return [(slice(0, int(offsets[-1])), offsets)]
+    marks = np.arange(0, offsets[-1], BATCH_TOKENS)
+    cuts = np.unique([*np.searchsorted(offsets, marks), len(offsets) - 1]).tolist()
+    return [
+        (slice(int(offsets[first]), int(offsets[last])), offsets[first : last + 1] - offsets[first])
+        for first, last in pairwise(cuts)
+    ]

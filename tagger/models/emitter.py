@@ -1,0 +1,207 @@
+"""From sentences to a lattice, with the work done once for each word type.
+
+All the features of one word fold into one row of scores for each slot of the window. A token's
+scores are then a few row additions, and a look-up for each template that spans several words.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tagger.arrays import Floats, Ints
+from tagger.compiled import kernel
+from tagger.corpus import Observation, check_strings
+from tagger.errors import TaggerError
+from tagger.features.encoder import Slots
+from tagger.features.index import row_of
+from tagger.features.listed import NOTHING_LISTED, Listed
+from tagger.features.templates import LISTED, key_at, type_at
+from tagger.inference.lattice import Lattice
+from tagger.lanes import add, aligned_zeros, copy, fill
+from tagger.models.model import Model, mask
+from tagger.models.scorer import Picked, add_picked, pick_token, pick_word
+from tagger.rows import Rows
+
+BATCH_TOKENS = 4096
+"""The scores of this many tokens stay in the processor's cache."""
+
+_CACHE_BYTES = 48 << 20
+_CACHE_WORDS = 4 * BATCH_TOKENS, 16 * BATCH_TOKENS  # At least, at most.
+_CACHE_CHARACTERS = 4 << 20
+
+
+class _Types(dict[Observation, int]):
+    """Numbers word types from 1, and notes the new ones."""
+
+    def __init__(self) -> None:
+        self.new: list[Observation] = []
+
+    def __missing__(self, seen: Observation) -> int:
+        self.new.append(seen)
+        self[seen] = number = len(self) + 1
+        return number
+
+
+class _Cache(NamedTuple):
+    values: Ints  # [types, attributes]
+    folded: Floats  # [types, slots, width]
+
+
+class Emitter:
+    """One thread's cache of word types. When it is full, it starts again."""
+
+    def __init__(self, model: Model) -> None:
+        self._encoder = encoder = model.encoder
+        self._weights = model.chain.weights
+        self._blank = mask(np.ones((1, len(model.tagset)), bool))[0]
+        self._word_code, self._token_code = encoder.code("word"), encoder.code("words")
+        self._word_rows = np.empty(len(self._word_code), np.int32)
+        self._picked = Picked.for_encoder(encoder, NOTHING_LISTED)
+        self._unpinned = aligned_zeros(0, len(self._blank))
+        words = _CACHE_BYTES // (self._blank.nbytes * len(encoder.slots.offset))
+        self._capacity = int(np.clip(words, *_CACHE_WORDS))
+        self._allocate(self._capacity)
+
+    def lattice(
+        self, observations: list[Observation], offsets: Ints, listed: Listed | None = None
+    ) -> Lattice:
+        """The lattice of these sentences. `listed` stands in for the model's own functions."""
+        encoder, picked, tokens = self._encoder, self._picked, len(observations)
+        types = self._look_up(observations)
+        if listed is None and LISTED in encoder.templates:
+            listed = encoder.listed_rows(encoder.extract(observations, offsets))
+        if listed is not None:
+            picked = Picked.for_encoder(encoder, listed)
+        emission = np.empty((tokens, len(self._blank)), np.float32)
+        context = np.empty(tokens, np.int32)
+        rows = np.empty((tokens, len(self._token_code)), np.int32)
+        _emit(
+            *self._cache,
+            encoder.slots.offset,
+            self._token_code,
+            encoder.index,
+            encoder.context_attribute,
+            self._weights,
+            picked,
+            listed or NOTHING_LISTED,
+            types,
+            offsets,
+            rows,
+            emission,
+            context,
+        )
+        return Lattice(emission, context, self._unpinned, offsets)
+
+    def has_met(self, word: str) -> bool:
+        return word in self._types
+
+    def _allocate(self, words: int) -> None:
+        encoder = self._encoder
+        values = np.zeros((words + 1, len(encoder.attributes)), np.int32)
+        folded = aligned_zeros(words + 1, len(encoder.slots.offset), len(self._blank))
+        self._cache, self._types, self._characters = _Cache(values, folded), _Types(), 0
+        self._fold(0, np.zeros_like(encoder.vectors_of([""])))
+
+    def _look_up(self, observations: list[Observation]) -> Ints:
+        try:
+            types = np.fromiter(map(self._types.__getitem__, observations), np.int32)
+        except TypeError:  # Only a word that is no string can be unhashable.
+            self._check(observations)
+            raise
+        new = self._types.new
+        if not new:
+            return types
+        self._characters += self._check(new)
+        if len(new) < len(self._types) and (
+            len(self._types) > self._capacity or self._characters > _CACHE_CHARACTERS
+        ):
+            self._types, self._characters = _Types(), 0
+            return self._look_up(observations)
+        if len(self._types) >= len(self._cache.values):  # One sentence holds that many words.
+            self._allocate(len(self._types))
+            return self._look_up(observations)
+        first, forms = len(self._types) + 1 - len(new), self._encoder.forms(new)
+        self._cache.values[first : first + len(new)] = self._encoder.describe(forms)
+        self._fold(first, self._encoder.vectors_of(forms["word"]))
+        new.clear()
+        return types
+
+    def _check(self, types: list[Any]) -> int:
+        """Refuse what is not a token of this model, and count the characters."""
+        if columns := self._encoder.feature_columns:
+            for seen in types:
+                if not isinstance(seen, tuple) or len(seen) != columns + 1:
+                    raise TaggerError(
+                        f"this model needs {columns} feature column(s) with each word, as in "
+                        f"('pound', 'NN'), but was given {seen!r:.60}"
+                    )
+            types = [text for seen in types for text in seen]
+        check_strings(types)
+        return sum(map(len, types))
+
+    def _fold(self, first: int, vectors: Floats) -> None:
+        encoder = self._encoder
+        tables = encoder.slots, self._word_code, encoder.index, self._weights, self._blank
+        own = np.arange(first, first + len(vectors), dtype=np.int32)
+        _fold(*self._cache, *tables, self._picked, self._word_rows, own, vectors)
+
+
+@kernel
+def _fold(
+    values: Ints,
+    folded: Floats,
+    slots: Slots,
+    code: Ints,
+    index: Ints,
+    weights: Rows,
+    blank: Floats,
+    picked: Picked,
+    rows: Ints,
+    types: Ints,
+    vectors: Floats,
+) -> None:
+    for i in range(len(types)):
+        for template in range(len(code)):
+            rows[template] = row_of(index, key_at(code[template], values, types, i, i, i + 1))
+        for slot in range(len(slots.offset)):
+            out = folded[types[i], slot]
+            if slot == 0:
+                copy(out, blank)
+            else:
+                fill(out, 0.0)
+            add_picked(out, weights, picked, pick_word(picked, 0, slots, slot, rows, vectors[i]))
+
+
+@kernel
+def _emit(
+    values: Ints,
+    folded: Floats,
+    window: Ints,
+    code: Ints,
+    index: Ints,
+    context_attribute: int,
+    weights: Rows,
+    picked: Picked,
+    listed: Listed,
+    types: Ints,
+    offsets: Ints,
+    rows: Ints,
+    emission: Floats,
+    context: Ints,
+) -> None:
+    for sentence in range(len(offsets) - 1):
+        start, end = offsets[sentence], offsets[sentence + 1]
+        # Each step is a loop of its own, so that the processor can overlap its cache misses.
+        for token in range(start, end):
+            out = emission[token]
+            copy(out, folded[type_at(types, token + window[0], start, end), 0])
+            for slot in range(1, len(window)):
+                add(out, folded[type_at(types, token + window[slot], start, end), slot])
+            context[token] = values[types[token], context_attribute] if context_attribute >= 0 else 0
+        for template in range(len(code)):
+            for token in range(start, end):
+                key = key_at(code[template], values, types, token, start, end)
+                rows[token, template] = row_of(index, key)
+        for token in range(start, end):
+            count = pick_token(picked, 0, rows[token], listed, token)
+            add_picked(emission[token], weights, picked, count)

@@ -1,0 +1,74 @@
+"""A trained model of any kind: tags, features and weights."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tagger.arrays import Bools, Floats
+from tagger.features.encoder import Encoder
+from tagger.features.templates import JOINED, PAIR, PREVIOUS
+from tagger.inference.lattice import Chain, width_for
+from tagger.inference.pruning import Bounds, exact_bounds
+from tagger.kinds import Kind
+from tagger.lanes import IMPOSSIBLE, aligned_zeros
+from tagger.models.tagset import TagSet
+from tagger.rows import Entries, Rows
+
+
+@dataclass(eq=False)
+class Model:
+    kind: Kind
+    tagset: TagSet
+    encoder: Encoder
+    weights: Entries
+    """Rows are the encoder's features and columns are tags. An HMM's are log-probabilities."""
+    extras: dict[str, Any] = field(default_factory=dict)
+    """An HMM's `ending` scores and `trigrams`; the `scale` that calibration gave the weights."""
+    settings: dict[str, Any] = field(default_factory=dict)
+    data: dict[str, Any] = field(default_factory=dict)
+    """A description of the training data."""
+
+    @cached_property
+    def chain(self) -> Chain:
+        width = width_for(len(self.tagset))
+        # Adding a whole row costs about as much as adding a tenth of it entry by entry.
+        dense = np.bincount(self.weights.row, minlength=len(self.encoder.keys)) * 12 > width
+        weights = Rows.lay_out(self.weights, dense, width)
+        ending = self.extras.get("ending", 0.0)
+        return build_chain(self.encoder, self.tagset, weights, self.kind.local, ending)
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        return exact_bounds(self.chain)
+
+
+def build_chain(
+    encoder: Encoder, tagset: TagSet, weights: Rows, local: bool, ending: Any = 0.0
+) -> Chain:
+    """Find the rows of the features that read previous tags."""
+    # As a feature's value, tag t is t + 1, and the start of the sentence is the edge, 0.
+    last = np.roll(np.arange(len(tagset) + 1), -1)
+    before = last[:, None] if PAIR in encoder.templates else np.zeros((1, 1), np.int64)
+    contexts = np.arange(len(encoder.values["frequent"]) if JOINED in encoder.templates else 1)
+    final = mask(np.tile(tagset.may_end, (len(before), 1)))
+    final[:, : len(tagset)] += ending
+    return Chain(
+        weights,
+        encoder.rows(PREVIOUS, last),
+        encoder.rows(PAIR, before, last),
+        encoder.rows(JOINED, last, contexts[:, None]),
+        mask(tagset.legal),
+        final,
+        local,
+    )
+
+
+def mask(allowed: Bools) -> Floats:
+    """Padded rows of scores: 0 where a tag is allowed, else IMPOSSIBLE."""
+    height, tags = allowed.shape
+    scores = aligned_zeros(height, width_for(tags))
+    scores[:] = IMPOSSIBLE
+    scores[:, :tags][allowed] = 0
+    return scores

@@ -1,0 +1,74 @@
+"""The one scorer, for training and tagging: pick a token's rows of weights, then add them up."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tagger.arrays import Floats, Ints
+from tagger.compiled import inline
+from tagger.features.encoder import Encoder, Slots
+from tagger.features.listed import Listed
+from tagger.lanes import LANES, load, spread, store
+from tagger.rows import Rows, add_row
+
+
+class Picked(NamedTuple):
+    """Room for the features of one token: each a row of weights and the feature's value."""
+
+    row: Ints
+    value: Floats
+
+    @classmethod
+    def for_encoder(cls, encoder: Encoder, listed: Listed) -> "Picked":
+        room = len(encoder.texts) + encoder.slots.vector_rows.size
+        room += int(np.diff(listed.start).max(initial=0))
+        return cls(np.empty(room + 1, np.int32), np.empty(room + 1, np.float32))
+
+
+@inline
+def pick(picked: Picked, count: int, row: int, value: float) -> int:
+    picked.row[count], picked.value[count] = row, value
+    return count + (row != 0)
+
+
+@inline
+def pick_word(
+    picked: Picked, count: int, slots: Slots, slot: int, rows: Ints, vector: Floats
+) -> int:
+    """The features that a word gives the token for which it fills this slot of the window."""
+    for template in range(slots.first[slot], slots.first[slot + 1]):
+        count = pick(picked, count, rows[template], 1.0)
+    if len(vector) and slots.vector_rows[slot, 0]:
+        for dimension in range(len(vector)):
+            count = pick(picked, count, slots.vector_rows[slot, dimension], vector[dimension])
+    return count
+
+
+@inline
+def pick_token(picked: Picked, count: int, rows: Ints, listed: Listed, token: int) -> int:
+    """The features that no single word decides."""
+    for template in range(len(rows)):
+        count = pick(picked, count, rows[template], 1.0)
+    if len(listed.start):
+        for i in range(listed.start[token], listed.start[token + 1]):
+            count = pick(picked, count, listed.feature[i], listed.value[i])
+    return count
+
+
+@inline
+def add_picked(out: Floats, weights: Rows, picked: Picked, count: int) -> None:
+    """out += w·f. This uses up `picked`."""
+    # Dense rows are set aside, and then summed in a register rather than in memory.
+    dense = 0
+    for i in range(count):
+        row, value = picked.row[i], picked.value[i]
+        if weights.extent[row, 1] == len(out):
+            picked.row[dense], picked.value[dense] = weights.extent[row, 0] // LANES, value
+            dense += 1
+        else:
+            add_row(out, weights, row, value)
+    for j in range(0, len(out), LANES):
+        sums = load(out, j)
+        for i in range(dense):
+            sums = sums + spread(picked.value[i]) * load(weights.value, picked.row[i] * LANES + j)
+        store(out, j, sums)

@@ -1,0 +1,59 @@
+"""Choosing the templates of a new model."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+
+from tagger.corpus import Corpus
+from tagger.errors import TaggerError
+from tagger.features.encoder import Encoder
+from tagger.features.extractors import Extractor, default_extractors, named, sort_extractors
+from tagger.features.gazetteer import WordList, read_gazetteers
+from tagger.features.lexicon import Lexicon
+from tagger.features.templates import BIAS, EMITTED, JOINED, LISTED, MAX_TEMPLATES, PAIR, PREVIOUS
+from tagger.features.vector_files import read_vectors
+from tagger.kinds import Kind
+from tagger.rows import Entries
+from tagger.text.conventions import Conventions
+from tagger.training.settings import Settings
+
+
+def new_encoder(
+    kind: Kind,
+    settings: Settings,
+    corpus: Corpus,
+    extractors: Iterable[Extractor] | None = None,
+    vectors: str | PathLike[str] | None = None,
+    gazetteers: Mapping[str, WordList] | None = None,
+) -> Encoder:
+    """An encoder that has its templates, and has yet to see any words."""
+    columns = corpus.feature_columns if kind.loss != "counts" else 0
+    texts, functions = sort_extractors(
+        default_extractors(settings.window, columns) if extractors is None else extractors
+    )
+    if kind.loss == "counts":
+        texts = [EMITTED]
+    if not settings.order:  # A window model has no history to read.
+        texts = [text for text in texts if text not in (PREVIOUS, PAIR, JOINED)]
+    texts = [BIAS, *[PREVIOUS, PAIR][: settings.order], *texts]
+    if functions or gazetteers:
+        texts.append(LISTED)
+    if vectors is not None:
+        texts += [f"vector[{offset}]" for offset in (-1, 0, 1) if abs(offset) <= settings.window]
+    encoder = Encoder(
+        list(dict.fromkeys(texts)),
+        Conventions.learn(corpus),
+        Lexicon([], Entries.none()),
+        feature_columns=columns,
+        gazetteers=read_gazetteers(gazetteers or {}),
+        functions=named(functions),
+    )
+    if len(encoder.texts) > MAX_TEMPLATES:
+        raise TaggerError(f"more than {MAX_TEMPLATES} templates: use fewer columns or less window")
+    for name in encoder.attributes:
+        if name.startswith("column") and int(name.removeprefix("column")) > columns:
+            raise TaggerError(f"a template reads {name}; the corpus has {columns} feature columns")
+    if vectors is not None:
+        encoder.vectors = read_vectors(vectors)
+    elif encoder.having("vector"):
+        raise TaggerError("a template reads word vectors, but no vectors were given")
+    return encoder

@@ -1,0 +1,45 @@
+"""Temperature scaling: margins and dropout leave weights too large or too small for their odds."""
+
+import math
+from functools import cache
+
+import numpy as np
+
+from tagger.arrays import Ints
+from tagger.optimize.online import NO_STEP, Online
+from tagger.training.passes import Learner, Objective
+
+_HELD_SHARE = 0.1
+_HELD_TOKENS = 200, 6000  # With fewer, the scale is left alone; more would add little.
+_RUN = 10  # Sentences are held out in runs, since neighbours share their rare words.
+_STEP, _MOST_STEPS = 1.25, 20
+
+
+def held_out(learner: Learner, random: np.random.Generator) -> Ints:
+    """A few sentences to calibrate on, or none if the corpus is too small to spare them."""
+    lengths = np.diff(learner.design.evidence.offsets)
+    runs = random.permutation(len(lengths) // _RUN + 1)
+    order = np.argsort(runs[learner.sentences // _RUN], kind="stable")
+    held = order[np.cumsum(lengths[order]) <= min(_HELD_SHARE * lengths.sum(), _HELD_TOKENS[1])]
+    return held if lengths[held].sum() >= _HELD_TOKENS[0] else held[:0]
+
+
+def best_scale(learner: Learner, sentences: Ints) -> float:
+    """The factor on all weights that makes these sentences' tags likeliest."""
+    weights = learner.chain.weights
+    original, no_step = weights.value.copy(), Online.start(NO_STEP, weights)
+
+    @cache
+    def loss(power: int) -> float:
+        np.multiply(original, _STEP**power, out=weights.value)
+        return learner.run(sentences, Objective(enough=math.inf, beam=12.0), no_step)
+
+    # Walk downhill, then take the lowest point of the parabola through the last three.
+    power, direction = -1, -1 if loss(-2) < loss(-1) else 1
+    while loss(power + direction) < loss(power) and abs(power) < _MOST_STEPS:
+        power += direction
+    below, at, above = loss(power - 1), loss(power), loss(power + 1)
+    weights.value[:] = original
+    # Sentences that are all tagged right would have the scale grow without end.
+    shift = (below - above) / (2 * (below - 2 * at + above)) if min(below, above) > at else 0
+    return min(float(_STEP ** (power + shift)), 1.25)

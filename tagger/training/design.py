@@ -1,0 +1,171 @@
+"""The design matrix, never built in full: the features of each training token, by word type."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tagger.arrays import Floats, Ints
+from tagger.compiled import inline, kernel
+from tagger.errors import TaggerError
+from tagger.features.encoder import CLASSES, Encoder, Slots
+from tagger.features.index import build_index, rows_of
+from tagger.features.listed import Listed
+from tagger.features.templates import JOINED, LISTED, PAIR, PREVIOUS, feature_keys, type_at
+from tagger.models.scorer import Picked, pick_token, pick_word
+from tagger.models.tagset import TagSet
+from tagger.training.description import Description
+
+
+class Evidence(NamedTuple):
+    types: Ints  # [tokens]
+    offsets: Ints  # [sentences + 1]
+    slots: Slots
+    word_rows: Ints  # [types, templates of one word]
+    vectors: Floats  # [types, dimensions]
+    context: Ints  # [types]
+    token_rows: Ints  # [tokens, templates of several words]
+    listed: Listed
+
+
+@dataclass(frozen=True)
+class Design:
+    encoder: Encoder
+    tagset: TagSet
+    evidence: Evidence
+    gold: Ints
+    counts: Floats
+    """How often each feature occurs."""
+
+    def batches(self) -> Iterator[tuple[slice, Listed]]:
+        """The matrix in full, a stretch of tokens at a time. It leaves out previous tags."""
+        offsets, picked = self.evidence.offsets, Picked.for_encoder(self.encoder, self.evidence.listed)
+        cuts = np.searchsorted(offsets, np.arange(0, offsets[-1], (1 << 20) // len(picked.row) + 1))
+        for first, last in pairwise(np.unique([*cuts, len(offsets) - 1])):
+            tokens = slice(offsets[first], offsets[last])
+            room = (tokens.stop - tokens.start + 1) * len(picked.row)
+            out = Picked(np.empty(room, np.int32), np.empty(room, np.float32))
+            start = np.zeros(tokens.stop - tokens.start + 1, np.int64)
+            _pick_sentences(self.evidence, first, last, out, start)
+            yield tokens, Listed(start, out.row[: start[-1]], out.value[: start[-1]])
+
+
+def build_design(
+    described: Description, tagset: TagSet, gold: Ints, offsets: Ints, least_count: int
+) -> Design:
+    """Choose the features, which join any that the encoder has already, and find their rows."""
+    encoder, types, values, vectors, listed = described
+    _check_room(encoder)
+    context = values[:, encoder.context_attribute].copy() if JOINED in encoder.templates else None
+    type_counts = np.bincount(types, minlength=len(values)).astype(np.float64)
+    type_counts[0] = len(offsets)
+
+    found = _Found()
+    each_type = np.arange(len(values), dtype=np.int32), np.array([0, len(values)])
+    word_rows = found.add_templates(encoder.code("word"), values, *each_type, type_counts)
+    token_rows = found.add_templates(encoder.code("words"), values, types, offsets, None)
+    last, before = history(gold, offsets)
+    joined = context[types] if context is not None else last
+    for text, parts in ((PREVIOUS, [last]), (PAIR, [before, last]), (JOINED, [last, joined])):
+        if text in encoder.templates:
+            keys = encoder.templates[text].key(*parts)
+            found.add(keys[joined > 0] if text == JOINED else keys, always=text == PREVIOUS)
+    for template in encoder.having("vector"):
+        dimensions = np.arange(vectors.shape[1])
+        found.add(template.key(dimensions), np.full(len(dimensions), len(gold)), always=True)
+    listed_rows = listed.feature
+    if LISTED in encoder.templates:
+        listed_rows = found.add(encoder.templates[LISTED].key(listed.feature), always=True)
+
+    keys, counts, always = map(np.concatenate, (found.keys, found.counts, found.always))
+    chosen = np.sort(np.concatenate([encoder.keys, keys[always | (counts >= least_count)]]))
+    encoder = replace(encoder, keys=_distinct(chosen))
+    final_row = rows_of(encoder.index, keys)
+    evidence = Evidence(
+        types,
+        offsets,
+        encoder.slots,
+        final_row[word_rows],
+        vectors,
+        context if context is not None else np.zeros(len(values), np.int32),
+        final_row[token_rows],
+        listed._replace(feature=final_row[listed_rows]),
+    )
+    counts = np.bincount(final_row, counts, len(encoder.keys))
+    counts[0] = 0
+    return Design(encoder, tagset, evidence, gold, counts)
+
+
+def history(tags: Ints, offsets: Ints) -> tuple[Ints, Ints]:
+    """Each token's previous tag and the one before, as a feature's values: tag + 1, or 0."""
+    first = offsets[:-1][offsets[:-1] < len(tags)]
+    last = np.roll(tags + 1, 1)
+    last[first] = 0
+    before = np.roll(last, 1)
+    before[first] = 0
+    return last, before
+
+
+class _Found:
+    """Every feature that occurs, numbered from 1 in the order of its template."""
+
+    def __init__(self) -> None:
+        self.keys, self.counts = [np.full(1, -1)], [np.zeros(1)]
+        self.always = [np.zeros(1, bool)]
+
+    def add(self, keys: Ints, counts: Any = None, always: bool = False) -> Ints:
+        """The number of each occurrence's feature. `always` keeps even the rare ones."""
+        distinct = _distinct(np.sort(keys))
+        local = rows_of(build_index(np.append(-1, distinct)), keys) - 1
+        numbers = local + sum(map(len, self.keys))
+        self.keys.append(distinct)
+        self.counts.append(np.bincount(local, counts, len(distinct)).astype(np.float64))
+        self.always.append(np.full(len(distinct), always))
+        return numbers
+
+    def add_templates(
+        self, code: Ints, values: Ints, types: Ints, offsets: Ints, counts: Floats | None
+    ) -> Ints:
+        numbers, keys = np.empty((len(types), len(code)), np.int32), np.empty(len(types), np.int64)
+        for column, template in enumerate(code):
+            feature_keys(template, values, types, offsets, keys)
+            numbers[:, column] = self.add(keys, counts)
+        return numbers
+
+
+def _distinct(ascending: Ints) -> Ints:
+    return ascending[np.diff(ascending, prepend=-2) != 0]
+
+
+def _check_room(encoder: Encoder) -> None:
+    for template in encoder.having("word") + encoder.having("words"):
+        for name in template.attributes:
+            table = encoder.attributes[name].table
+            if len(encoder.values[CLASSES if ":" in table else table]) > 1 << template.bits:
+                raise TaggerError(
+                    f"the template {template.text!r} has room for {1 << template.bits:,} values "
+                    f"of {name}, and this corpus has more: give it fewer parts"
+                )
+
+
+@inline
+def pick_all(picked: Picked, evidence: Evidence, token: int, start: int, end: int) -> int:
+    """Every feature of one token of the sentence `start : end`."""
+    count = pick_token(picked, 0, evidence.token_rows[token], evidence.listed, token)
+    for slot in range(len(evidence.slots.offset)):
+        word = type_at(evidence.types, token + evidence.slots.offset[slot], start, end)
+        rows, vector = evidence.word_rows[word], evidence.vectors[word]
+        count = pick_word(picked, count, evidence.slots, slot, rows, vector)
+    return count
+
+
+@kernel
+def _pick_sentences(evidence: Evidence, first: int, last: int, out: Picked, ends: Ints) -> None:
+    for sentence in range(first, last):
+        start, end = evidence.offsets[sentence], evidence.offsets[sentence + 1]
+        for token in range(start, end):
+            t = token - evidence.offsets[first]
+            rest = Picked(out.row[ends[t] :], out.value[ends[t] :])
+            ends[t + 1] = ends[t] + pick_all(rest, evidence, token, start, end)

@@ -1,0 +1,133 @@
+"""From a corpus to a model of any kind."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from tagger.arrays import Floats, ranges
+from tagger.corpus import Corpus
+from tagger.features.encoder import Encoder
+from tagger.inference.lattice import width_for
+from tagger.kinds import Kind
+from tagger.models.model import Model
+from tagger.models.tagset import TagSet
+from tagger.rows import Entries, Rows
+from tagger.training.calibration import best_scale, held_out
+from tagger.training.counting import fit_counts
+from tagger.training.description import describe
+from tagger.training.design import Design, build_design
+from tagger.training.gradient import T, fit_lbfgs, fit_online
+from tagger.training.layout import drop_unused, is_real_valued, lay_out
+from tagger.training.passes import Learner
+from tagger.training.settings import Settings
+
+_PATIENCE = {"adagrad": 3, "lbfgs": 15}  # Epochs without a better dev score before giving up.
+
+
+def fit(
+    kind: Kind,
+    settings: Settings,
+    encoder: Encoder,
+    corpus: Corpus,
+    *,
+    old: Model | None = None,
+    features: Sequence[Any] | None = None,
+    judge: Callable[[Model], float] | None = None,
+    advance: Callable[[], None] = lambda: None,
+) -> Model:
+    """Train a model with the encoder's templates, going on from `old` if it is given.
+
+    `features` lists each token's own features. `judge` scores the model after each epoch, and the
+    best is kept. `advance` is called after each epoch.
+    """
+    labelled = corpus.labels, corpus.label_ids, corpus.offsets
+    tagset = TagSet.of(*labelled, old.tagset if old else None)
+    gold = tagset.encode(*labelled)
+    if kind.loss == "counts":
+        return fit_counts(kind, encoder, tagset, corpus, gold, old)
+    described = describe(encoder, corpus, tagset, gold, features)
+    design = build_design(described, tagset, gold, corpus.offsets, T["least"])
+    if kind.loss in ("lda", "squares"):
+        return _fit_by_solving(kind, settings, design)
+
+    learner = Learner(design, lay_out(design, _old_weights(old, design.encoder)), kind.local)
+    epochs = _Epochs(kind, learner, judge, _PATIENCE[settings.optimizer], advance)
+    if settings.optimizer == "lbfgs":
+        fit_lbfgs(learner, settings, epochs.watch)
+    else:
+        fit_online(learner, kind, settings, epochs.watch)
+    return epochs.best()
+
+
+class _Epochs:
+    """Follows training, and keeps the last weights or those that a judge scores best."""
+
+    def __init__(
+        self,
+        kind: Kind,
+        learner: Learner,
+        judge: Callable[[Model], float] | None,
+        patience: int,
+        advance: Callable[[], None],
+    ) -> None:
+        self._kind, self._learner, self._judge = kind, learner, judge
+        self._patience, self._advance = patience, advance
+        self._values, self._scale = learner.chain.weights.value, 1.0
+        self._scores: list[float] = []
+
+    def watch(self, values: Floats, scale: float) -> bool:
+        self._advance()
+        self._scale = scale
+        if self._judge is None:
+            self._values = values
+            return True
+        self._scores.append(self._judge(self._model(values)))
+        if self._scores[-1] == max(self._scores):
+            self._values = values.copy()
+        return len(self._scores) - int(np.argmax(self._scores)) <= self._patience
+
+    def best(self) -> Model:
+        model = self._model(self._values)
+        if self._scores:
+            model.data["dev_scores"] = [round(score, 6) for score in self._scores]
+        return model
+
+    def _model(self, values: Floats) -> Model:
+        design, weights = self._learner.design, self._learner.chain.weights._replace(value=values)
+        keep = np.abs(values) > T["prune"]
+        start, size = weights.extent[is_real_valued(design.encoder)].T
+        keep[ranges(start, size)] = True
+        return _compact(self._kind, design, weights.entries(keep), self._scale, T["step"])
+
+
+def _fit_by_solving(kind: Kind, settings: Settings, design: Design) -> Model:
+    from tagger.training.solving import solve
+
+    least, exact = 0.05 if kind.loss == "lda" else 0.002, is_real_valued(design.encoder)
+    parts = solve(design, kind.loss, settings.l2)
+    weights = Entries.join([p.where((np.abs(p.value) > least) | exact[p.row]) for p in parts])
+    scale = 1.0
+    if kind.probabilistic:
+        rows = Rows.lay_out(weights, np.zeros(len(exact), bool), width_for(len(design.tagset)))
+        learner = Learner(design, rows, kind.local)
+        sample = held_out(learner, np.random.default_rng(settings.seed))
+        scale = best_scale(learner, sample if len(sample) else learner.sentences)
+    return _compact(kind, design, weights, scale, least)
+
+
+def _compact(kind: Kind, design: Design, weights: Entries, scale: float, step: float) -> Model:
+    """Round the weights of binary features to multiples of `step`, which then compress well."""
+    exact = is_real_valued(design.encoder)[weights.row]
+    value = np.where(exact, weights.value, np.rint(weights.value / step) * step) * scale
+    weights = weights._replace(value=value.astype(np.float32)).where(value != 0)
+    encoder, weights = drop_unused(design.encoder, weights)
+    return Model(kind, design.tagset, encoder, weights, {"scale": scale})
+
+
+def _old_weights(old: Model | None, encoder: Encoder) -> Entries:
+    if old is None:
+        return Entries.none()
+    row, column, value = old.weights
+    rows = np.searchsorted(encoder.keys, old.encoder.keys)
+    return Entries(rows[row], column, value / np.float32(old.extras["scale"]))

@@ -1,0 +1,108 @@
+"""The losses. Each takes one sentence's scores, and gives its value and its gradient in them.
+
+The gradient in the token scores goes to `gradient`, and the one in the transitions to `tally`.
+"""
+
+import math
+
+import numpy as np
+
+from tagger.arrays import Floats, Ints
+from tagger.compiled import routine
+from tagger.inference.forward_backward import backward
+from tagger.inference.lattice import Chain, Lattice, next_group, start_tag, step, tally_step
+from tagger.inference.pruning import Bounds
+from tagger.inference.trellis import Trellis, sweep
+from tagger.inference.viterbi import trace_back
+from tagger.lanes import LANES, exp, fill, load, spread, store
+from tagger.rows import Tally
+
+
+@routine
+def local_softmax(
+    chain: Chain, lattice: Lattice, gold: Ints, enough: float, gradient: Floats, tally: Tally
+) -> float:
+    """-Σ log P(q | q', o) with the true history q', where P = exp(w·f(o, q', q)) / Z(o, q').
+
+    Its gradient in the score of tag q is P(q | q', o), less 1 for the true tag. A token whose loss
+    is under `enough` has none.
+    """
+    loss, tag = 0.0, start_tag(chain)
+    group = next_group(chain, tag)
+    for token in range(len(gold)):
+        row = gradient[token]
+        log_z = step(chain, lattice, token, group, tag, row)
+        surprise = log_z - row[gold[token]]
+        loss += surprise
+        if surprise < enough:
+            fill(row, 0.0)
+        else:
+            for j in range(0, len(row), LANES):
+                store(row, j, exp(load(row, j) - spread(log_z)))
+            row[gold[token]] -= 1
+            tally_step(chain, lattice.context[token], group, tag, row, tally)
+        group, tag = next_group(chain, tag), np.int64(gold[token])
+    return loss
+
+
+@routine
+def global_loss(
+    chain: Chain,
+    bounds: Bounds,
+    lattice: Lattice,
+    trellis: Trellis,
+    gold: Ints,
+    summing: bool,
+    beam: float,
+    enough: float,
+    path: Ints,
+    gradient: Floats,
+    tally: Tally,
+) -> float:
+    """The CRF's log Z - score(gold) if `summing`; else the perceptron's max - score(gold).
+
+    The gradient is the expected counts, or the best path's, less the true path's. With costs added
+    to the scores, these are the softmax-margin and the hinge loss. NaN if the trellis is too small.
+    """
+    loss = sweep(chain, bounds, lattice, 0, trellis, summing, beam)
+    if math.isnan(loss):
+        return loss
+    row = trellis.scratch[-1]
+    loss -= _follow(chain, lattice, gold, 0.0, row, gradient, tally)
+    if summing and abs(loss) >= enough:
+        backward(chain, lattice, 0, trellis, gradient, tally)
+    else:
+        for token in range(len(gold)):
+            fill(gradient[token], 0.0)
+        if summing:
+            return loss
+        trace_back(trellis, 0, len(gold), path)
+        _follow(chain, lattice, path[: len(gold)], 1.0, row, gradient, tally)
+    _follow(chain, lattice, gold, -1.0, row, gradient, tally)
+    return loss
+
+
+@routine
+def _follow(
+    chain: Chain,
+    lattice: Lattice,
+    path: Ints,
+    count: float,
+    row: Floats,
+    gradient: Floats,
+    tally: Tally,
+) -> float:
+    """Add `count` to the gradient along a path; or, with a count of 0, return the path's score."""
+    score, tag = 0.0, start_tag(chain)
+    group = next_group(chain, tag)
+    for token in range(len(path)):
+        if count:
+            fill(row, 0.0)
+            row[path[token]] = count
+            gradient[token, path[token]] += count
+            tally_step(chain, lattice.context[token], group, tag, row, tally)
+        else:
+            step(chain, lattice, token, group, tag, row)
+            score += row[path[token]]
+        group, tag = next_group(chain, tag), np.int64(path[token])
+    return score

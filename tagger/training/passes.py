@@ -1,0 +1,132 @@
+"""One pass over training sentences: score, take the loss, and carry its gradient to the weights."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from tagger.arrays import Floats, Ints
+from tagger.compiled import inline, kernel
+from tagger.inference.lattice import Chain, Lattice
+from tagger.inference.pruning import Bounds, beam_bounds
+from tagger.inference.trellis import Trellis, Workspace
+from tagger.lanes import aligned_zeros, copy
+from tagger.models.model import build_chain, mask
+from tagger.models.scorer import Picked, add_picked
+from tagger.optimize.online import Online, take_step
+from tagger.rows import Rows, Tally, tally_row
+from tagger.training.design import Design, Evidence, pick_all
+from tagger.training.losses import global_loss, local_softmax
+
+
+class Objective(NamedTuple):
+    summing: bool = True
+    """Sum over all paths, as a softmax does, rather than take the best."""
+    cost: float = 0.0
+    """The margin by which the true tag should win."""
+    dropout: float = 0.0
+    enough: float = 0.0
+    """A loss or a gradient under this is not worth a step."""
+    beam: float = 1e6
+
+
+class _Scratch(NamedTuple):
+    picked: Picked
+    blank: Floats
+    lattice: Lattice
+    gradient: Floats
+    path: Ints
+    loss: Floats
+
+
+class Learner:
+    """Runs passes over a design, and updates `weights` in place."""
+
+    def __init__(self, design: Design, weights: Rows, local: bool) -> None:
+        self.design = design
+        self.chain = chain = build_chain(design.encoder, design.tagset, weights, local)
+        self.sentences = np.arange(len(design.evidence.offsets) - 1)
+        self.tally = Tally.like(chain.weights)
+        # Without bounds, the code for global losses is not even compiled.
+        self._bounds = None if chain.local else beam_bounds(chain)
+        self._workspace = Workspace(chain)
+        longest, width = int(np.diff(design.evidence.offsets).max()), chain.legal.shape[1]
+        scores = aligned_zeros(longest, width)
+        self._scratch = _Scratch(
+            Picked.for_encoder(design.encoder, design.evidence.listed),
+            mask(np.ones((1, len(design.tagset)), bool))[0],
+            Lattice(scores, np.zeros(longest, np.int32), scores[:0], np.zeros(2, np.int64)),
+            aligned_zeros(longest, width),
+            np.zeros(longest, np.int32),
+            np.zeros(1),
+        )
+
+    def run(self, sentences: Ints, objective: Objective, optimizer: Online, seed: int = 0) -> float:
+        """The summed loss of these sentences. The optimiser steps after each."""
+        self._scratch.loss[0] = 0
+        data = sentences, self.design.evidence, self.design.gold, seed
+        model = self.chain, self._bounds, objective, optimizer, self.tally
+        self._workspace.run(_learn, len(sentences), *data, *model, self._scratch)
+        return float(self._scratch.loss[0])
+
+
+@kernel
+def _learn(
+    trellis: Trellis,
+    first: int,
+    sentences: Ints,
+    evidence: Evidence,
+    tags: Ints,
+    seed: int,
+    chain: Chain,
+    bounds: Bounds | None,
+    objective: Objective,
+    optimizer: Online,
+    tally: Tally,
+    scratch: _Scratch,
+) -> int:
+    picked, blank, lattice, gradient, path, total = scratch
+    summing, cost, dropout, enough, beam = objective
+    for i in range(first, len(sentences)):
+        start, end = evidence.offsets[sentences[i]], evidence.offsets[sentences[i] + 1]
+        gold = tags[start:end]
+        lattice.offsets[1] = len(gold)
+        for t in range(len(gold)):
+            count = pick_all(picked, evidence, start + t, start, end)
+            count = _drop(picked, count, dropout, seed + start + t)
+            copy(lattice.emission[t], blank)
+            add_picked(lattice.emission[t], chain.weights, picked, count)
+            lattice.emission[t, gold[t]] -= cost
+            lattice.context[t] = evidence.context[evidence.types[start + t]]
+
+        if bounds is None:
+            loss = local_softmax(chain, lattice, gold, enough, gradient, tally)
+        if bounds is not None:
+            loss = global_loss(
+                chain, bounds, lattice, trellis, gold, summing, beam, enough, path, gradient, tally
+            )
+        if math.isnan(loss):
+            return i
+        total[0] += loss
+
+        for t in range(len(gold)):
+            if -gradient[t, gold[t]] > enough or not enough:
+                count = pick_all(picked, evidence, start + t, start, end)
+                for f in range(_drop(picked, count, dropout, seed + start + t)):
+                    tally_row(tally, chain.weights, picked.row[f], gradient[t], picked.value[f])
+        take_step(optimizer, chain.weights, tally)
+    return len(sentences)
+
+
+@inline
+def _drop(picked: Picked, count: int, dropout: float, seed: int) -> int:
+    """Drop each feature with this probability, and scale up the rest. One seed, one outcome."""
+    multiplier = np.uint64(0xD1342543DE82EF95)
+    state = np.uint64(seed) * multiplier
+    state ^= state >> np.uint64(29)
+    limit, scale, kept = np.uint64(dropout * 2.0**64), np.float32(1 / (1 - dropout)), 0
+    for i in range(count):
+        state = state * multiplier + np.uint64(1)
+        picked.row[kept], picked.value[kept] = picked.row[i], scale * picked.value[i]
+        kept += state >= limit
+    return kept

@@ -1,0 +1,52 @@
+"""Fitting weights by solving linear equations: least squares and linear discriminant analysis."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+
+from tagger.arrays import Floats
+from tagger.features.templates import BIAS
+from tagger.optimize.linear import Scatter, one_hot, ridge
+from tagger.rows import Entries
+from tagger.training.design import Design
+
+_TAGS_AT_ONCE = 16
+L = dict(tol=1e-2, its=60)
+_NEVER_SEEN = -100.0
+
+
+def solve(design: Design, loss: str, l2: float) -> Iterator[Entries]:
+    """The weights, a few tags at a time, so that features × tags is never held in full."""
+    width, gold, tags = len(design.encoder.keys), design.gold, len(design.tagset)
+    blocks = [
+        sparse.csr_array((value, feature, start.astype(np.int32)), (len(start) - 1, width), copy=True)
+        for _, (start, feature, value) in design.batches()
+    ]
+    matrix = sparse.vstack(blocks, format="csr")
+    del blocks
+    scatter = Scatter(matrix, gold if loss == "lda" else np.zeros_like(gold), max(l2, 1e-3))
+    sums = one_hot(gold, tags, np.float32).T @ matrix
+    sizes = np.bincount(gold, minlength=tags)
+    overall = sums.sum(axis=0) / len(gold)
+    for first in range(0, tags, _TAGS_AT_ONCE):
+        some = slice(first, first + _TAGS_AT_ONCE)
+        products, prior = sums[some].toarray().T, sizes[some] / len(gold)
+        if loss == "lda":
+            means = products / np.maximum(sizes[some], 1)
+            weights, bias = _discriminants(scatter, means, overall[:, None], prior)
+        else:
+            weights, bias = ridge(scatter, products, prior, L["tol"], L["its"])
+        weights[design.encoder.rows(BIAS)] += bias
+        row, column, value = Entries.of(weights)
+        yield Entries(row, column + first, value)
+
+
+def _discriminants(
+    scatter: Scatter, means: Floats, overall: Floats, prior: Floats
+) -> tuple[Floats, Floats]:
+    """w = Σ⁻¹(μ - m) and b = log P(tag) - w·(μ + m) / 2, for the covariance Σ within tags."""
+    targets = (means - overall) * (prior > 0)
+    weights = scatter.solve(targets, L["tol"], L["its"]) * scatter.sizes.sum()
+    log_prior = np.log(prior, out=np.full(len(prior), _NEVER_SEEN), where=prior > 0)
+    return weights, log_prior - (weights * (means + overall)).sum(axis=0) / 2
