@@ -1,6 +1,8 @@
 """`tagger compare`."""
 
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -88,18 +90,19 @@ def compare(
     train = tagger.read_corpus(corpus, split=split, **reading) if kinds else tagger.Corpus.of([])
     gold = tagger.read_corpus(test, split="test", **reading) if test else None
     outputs = [results.read_predicted(path, gold or train, reading) for path in predicted]
-    comparison = tagger.compare(
-        train,
-        gold,
-        kinds,
-        folds,
-        predicted=dict(zip(_short_names(predicted), outputs, strict=True)),
-        curve=curve,
-        greedy=greedy,
-        jobs=jobs,
-        progress=_progress,
-        **settings,
-    )
+    with _progress_bar() as progress:
+        comparison = tagger.compare(
+            train,
+            gold,
+            kinds,
+            folds,
+            predicted=dict(zip(_short_names(predicted), outputs, strict=True)),
+            curve=curve,
+            greedy=greedy,
+            jobs=jobs,
+            progress=progress,
+            **settings,
+        )
     if as_json:
         results.echo_json(comparison.to_dict())
     else:
@@ -112,11 +115,13 @@ def _short_names(paths: Sequence[str]) -> Sequence[str]:
     return names if len(set(names)) == len(names) else paths
 
 
-def _progress(models: Iterable[Any], total: int) -> Iterable[Any]:
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], None]]:
     from rich.console import Console
-    from rich.progress import track
+    from rich.progress import Progress
 
-    console = Console(stderr=True)
-    return track(
-        models, "Training", total, console=console, transient=True, disable=not console.is_terminal
-    )
+    with Progress(
+        console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
+    ) as bar:
+        task = bar.add_task("Training")
+        yield lambda done, total: bar.update(task, completed=done, total=total)

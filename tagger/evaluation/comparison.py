@@ -1,6 +1,6 @@
 """Training several kinds of tagger on the same data, and scoring them on the same sentences."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from math import ceil
@@ -20,7 +20,7 @@ from tagger.evaluation.splits import Design, sample
 from tagger.evaluation.tables import clip, describe
 from tagger.evaluation.tagging import Tagging, scheme_of
 from tagger.evaluation.tagsets import check_tag_set
-from tagger.evaluation.trials import Outcome, Trial, run_trials
+from tagger.evaluation.trials import Outcome, Progress, Trial, run_trials
 from tagger.kinds import DEFAULT_COMPARISON, kind_named, kind_names
 from tagger.training.settings import applicable, settings_for
 from tagger.vocabulary import Vocabulary
@@ -39,7 +39,7 @@ def compare(
     curve: bool = False,
     greedy: bool = False,
     jobs: int | None = None,
-    progress: Callable[[Iterable[Any], int], Iterable[Any]] | None = None,
+    progress: Progress = lambda done, total: None,
     **settings: Any,
 ) -> Comparison:
     """Train each of `kinds` (or "all") on `train`, and score it on `test`.
@@ -47,7 +47,7 @@ def compare(
     Without `test`, every tenth sentence is held out, or `folds` cross-validates. `predicted` names
     other tools' taggings of the test sentences, to rank beside ours. `curve` also trains on parts
     of the data. `jobs` models train at a time: by default one a core, and at most four.
-    `progress` wraps the models as they finish, given their number, to show a progress bar.
+    `progress` is told how many models are trained, and how many there will be.
     Further keywords are those of `tagger.train`; each goes to the kinds that it applies to.
     """
     names = kind_names(kinds)
@@ -68,10 +68,7 @@ def compare(
     shares = (*_CURVE_SHARES, 1) if curve else (1,)
     plans = {(kind, share): _trials(design, kind, share) for kind in names for share in shares}
     trials = list(chain.from_iterable(plans.values()))
-    running = run_trials(trials, settings, greedy, jobs)
-    outcomes = dict(
-        zip(trials, progress(running, len(trials)) if progress else running, strict=True)
-    )
+    outcomes = run_trials(trials, settings, greedy, jobs, progress)
 
     results, points, known = [], [], None
     for (kind, share), plan in plans.items():

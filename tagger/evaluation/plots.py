@@ -125,7 +125,7 @@ def _name_rows(axes: Axes, comparison: Comparison, quantity: str) -> None:
     names = [clip(result.name, 20) for result in comparison.ranked]
     axes.set_yticks(range(len(names)), names, color=_INK)
     axes.set(ylim=(len(names) - 0.5, -0.75), xlabel=quantity)
-    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
     axes.grid(False, axis="y")
     axes.margins(x=0.08)
 

@@ -3,7 +3,7 @@
 Times are the CPU time of the thread that did the work, so they do not count waiting for a core.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
@@ -12,13 +12,13 @@ from time import thread_time
 from timeit import Timer
 from typing import Any
 
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, effective_n_jobs
 from threadpoolctl import threadpool_limits
 
 from tagger.api.model import Tagger
 from tagger.api.train import train
 from tagger.arrays import Bools, Ints, split
-from tagger.corpus import Corpus
+from tagger.corpus import Corpus, TaggedSentence
 from tagger.errors import TaggerError
 from tagger.evaluation.scoring import known_tokens
 from tagger.evaluation.splits import sample
@@ -26,7 +26,10 @@ from tagger.spans import Scheme
 from tagger.training.settings import applicable
 from tagger.vocabulary import Vocabulary
 
+Progress = Callable[[int, int], None]
+
 _REHEARSAL_SENTENCES = 20
+_MODELS_PER_JOB = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,27 +55,24 @@ class Outcome:
 
 
 def run_trials(
-    trials: Sequence[Trial], settings: dict[str, Any], greedy: bool, jobs: int
-) -> Iterator[Outcome]:
-    """The outcome of each trial, in order."""
+    trials: Sequence[Trial], settings: dict[str, Any], greedy: bool, jobs: int, progress: Progress
+) -> dict[Trial, Outcome]:
+    """Train in waves, and time the tagging between them, when nothing else is running."""
+    progress(0, len(trials))
     for trial in {trial.kind: trial for trial in trials}.values():
         _rehearse(trial, settings, greedy)
+    outcomes: dict[Trial, Outcome] = {}
+    size = _MODELS_PER_JOB * effective_n_jobs(jobs)
     # Work that a library spread over its own threads would escape the clock.
     with threadpool_limits(1):
-        workers = Parallel(jobs, backend="threading", return_as="generator", batch_size=1)
-        trained = workers(delayed(_train)(trial, settings) for trial in trials)
-        for (model, train_seconds), trial in zip(trained, trials, strict=True):
-            label_ids, tag_seconds = _tag(model, trial.test, greedy)
-            yield Outcome(
-                labels=model.labels,
-                label_ids=label_ids,
-                scheme=model.scheme,
-                known=known_tokens(model, trial.test),
-                settings=model.settings,
-                train_seconds=train_seconds,
-                tag_seconds=tag_seconds,
-                model_bytes=len(model.to_bytes()),
-            )
+        for start in range(0, len(trials), size):
+            wave, trained = trials[start : start + size], []
+            workers = Parallel(jobs, backend="threading", return_as="generator", pre_dispatch="all")
+            for result in workers(delayed(_train)(trial, settings) for trial in wave):
+                trained.append(result)
+                progress(start + len(trained), len(trials))
+            outcomes |= {trial: _test(*trained.pop(0), trial.test, greedy) for trial in wave}
+    return outcomes
 
 
 def _rehearse(trial: Trial, settings: dict[str, Any], greedy: bool) -> None:
@@ -80,7 +80,7 @@ def _rehearse(trial: Trial, settings: dict[str, Any], greedy: bool) -> None:
     few = sample(trial.sentences, _REHEARSAL_SENTENCES)
     small = Trial(trial.kind, trial.corpus, few, trial.test[:_REHEARSAL_SENTENCES])
     with suppress(TaggerError):  # Only what the whole corpus gives is worth reporting.
-        _tag(_train(small, settings)[0], small.test, greedy)
+        _test(*_train(small, settings), small.test, greedy)
 
 
 def _train(trial: Trial, settings: dict[str, Any]) -> tuple[Tagger, float]:
@@ -92,14 +92,22 @@ def _train(trial: Trial, settings: dict[str, Any]) -> tuple[Tagger, float]:
     return model, thread_time() - start
 
 
-def _tag(model: Tagger, test: Corpus, greedy: bool) -> tuple[Ints, float]:
+def _test(model: Tagger, train_seconds: float, test: Corpus, greedy: bool) -> Outcome:
     """Time what a user would call, lists in and out, on a model that has tagged nothing yet."""
     sentences = split(model.observations(test), test.offsets)
-    tagged: list[Any] = []
+    tagged: list[TaggedSentence] = []
     # Timer holds off the garbage collector, one pass of which can outlast the tagging.
     timer = Timer(
         lambda: tagged.extend(model.tag_sents(sentences, greedy=greedy)), timer=thread_time
     )
-    seconds = timer.timeit(1)
-    label_ids = Vocabulary.of(model.labels).add(map(itemgetter(-1), chain.from_iterable(tagged)))
-    return label_ids, seconds
+    tag_seconds = timer.timeit(1)
+    return Outcome(
+        labels=model.labels,
+        label_ids=Vocabulary.of(model.labels).add(map(itemgetter(-1), chain.from_iterable(tagged))),
+        scheme=model.scheme,
+        known=known_tokens(model, test),
+        settings=model.settings,
+        train_seconds=train_seconds,
+        tag_seconds=tag_seconds,
+        model_bytes=len(model.to_bytes()),
+    )
