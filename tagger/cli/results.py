@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from tagger.errors import TaggerError
 from tagger.files import check_writable
 
 if TYPE_CHECKING:
@@ -31,7 +32,25 @@ def read_predicted(path: str, gold: "Corpus", reading: dict[str, Any]) -> "Corpu
     alike = Path(path).suffix == Path(gold.source.name).suffix
     options = {key: value for key, value in reading.items() if alike or key not in _LAYOUT}
     options.pop("feature_columns", None)
-    return read_corpus(path, conllu_label=gold.source.column, **options)
+    output = read_corpus(path, conllu_label=gold.source.column, **options)
+    if output.source.column == "upos" and "label" not in reading and output == gold:
+        _check_not_copied(path, gold.source.name, options)
+    return output
+
+
+def _check_not_copied(path: str, gold_path: str, options: dict[str, Any]) -> None:
+    """A tool that fills in XPOS passes the gold UPOS through, which would score 100%."""
+    from tagger.text.reading import read_corpus
+
+    try:
+        output, gold = (read_corpus(name, label="xpos", **options) for name in (path, gold_path))
+    except TaggerError:
+        return
+    if output != gold:
+        raise TaggerError(
+            f"{path} has the gold UPOS tags, but other XPOS tags; "
+            "say which were predicted, with --label xpos or --label upos"
+        )
 
 
 def report_writer(path: str | None, inputs: Iterable[object]) -> Callable[[Any], None]:

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter
 
+from tagger.evaluation.metrics import Cost
 from tagger.evaluation.ranking import Comparison
 from tagger.evaluation.tables import clip, figure, percent
 from tagger.kinds import KINDS
@@ -96,17 +97,12 @@ def familiarity(axes: Axes, comparison: Comparison) -> None:
 
 def speed(axes: Axes, comparison: Comparison) -> None:
     """Each score against tagging speed."""
-    for result in comparison.ranked:
-        if rate := result.cost.tokens_per_second:
-            colour = colours(comparison)[result.name]
-            axes.plot(
-                rate, 100 * result.score, "o", color=colour, ms=8, mec="white", label=result.name
-            )
-    axes.set(xscale="log", xlabel="tokens a second, on one core")
-    low, high = axes.get_xlim()
-    axes.set_xlim(low / 1.6, high * 1.6)
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 30 * low else (1,)))
-    _name_series(axes, comparison)
+    _scatter(axes, comparison, lambda cost: cost.tokens_per_second, "tokens a second, on one core")
+
+
+def training_time(axes: Axes, comparison: Comparison) -> None:
+    """Each score against the time that training took."""
+    _scatter(axes, comparison, lambda cost: cost.train_seconds, "seconds of training, on one core")
 
 
 def curves(axes: Axes, comparison: Comparison) -> None:
@@ -121,6 +117,22 @@ def curves(axes: Axes, comparison: Comparison) -> None:
     axes.set_xticks(sizes, [figure(size) if size > 99 else str(size) for size in sizes])
 
 
+def _scatter(
+    axes: Axes, comparison: Comparison, figure_of: Callable[[Cost], float | None], quantity: str
+) -> None:
+    for result in comparison.ranked:
+        if x := figure_of(result.cost):
+            colour = colours(comparison)[result.name]
+            axes.plot(
+                x, 100 * result.score, "o", color=colour, ms=8, mec="white", label=result.name
+            )
+    axes.set(xscale="log", xlabel=quantity)
+    low, high = axes.get_xlim()
+    axes.set_xlim(low / 1.6, high * 1.6)
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 20 * low else (1,)))
+    _name_series(axes, comparison)
+
+
 def _name_rows(axes: Axes, comparison: Comparison, quantity: str) -> None:
     names = [clip(result.name, 20) for result in comparison.ranked]
     axes.set_yticks(range(len(names)), names, color=_INK)
@@ -132,7 +144,7 @@ def _name_rows(axes: Axes, comparison: Comparison, quantity: str) -> None:
 
 def _name_series(axes: Axes, comparison: Comparison) -> None:
     axes.set_ylabel(f"{comparison.best.metric} (%)")
-    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.xaxis.set_major_formatter(lambda x, _: f"{x:g}" if x < 1 else EngFormatter(sep="")(x))
     axes.xaxis.set_minor_formatter(NullFormatter())
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.margins(y=0.1)

@@ -1,6 +1,5 @@
 """A comparison as one HTML page that needs no network."""
 
-from collections import Counter
 from typing import Any
 
 from tagger import __version__
@@ -68,20 +67,20 @@ def _render(comparison: Comparison, command: str) -> str:
 
 def _plots(comparison: Comparison) -> dict[str, str]:
     """Those for which there are figures, by title."""
-    results, metric = comparison.results, comparison.best.metric
-    wanted = {
-        "Scores": (plots.scores, len(results) > 1),
-        f"{metric.capitalize()} against speed": (
-            plots.speed,
-            any(result.cost.tokens_per_second for result in results),
+    results, metric = comparison.results, comparison.best.metric.capitalize()
+    several, costs = len(results) > 1, [result.cost for result in results]
+    wanted = [
+        ("Scores", plots.scores, several),
+        ("Known against unknown words", plots.familiarity, several and results[0].unknown_tokens),
+        (f"{metric} against speed", plots.speed, any(c.tokens_per_second for c in costs)),
+        (
+            f"{metric} against training time",
+            plots.training_time,
+            any(c.train_seconds for c in costs),
         ),
-        "Known against unknown words": (
-            plots.familiarity,
-            len(results) > 1 and any(result.unknown_tokens for result in results),
-        ),
-        "Learning curves": (plots.curves, bool(comparison.curve)),
-    }
-    return {title: plots.draw(comparison, plot) for title, (plot, has) in wanted.items() if has}
+        ("Learning curves", plots.curves, comparison.curve),
+    ]
+    return {title: plots.draw(comparison, plot) for title, plot, has in wanted if has}
 
 
 def _label_rows(ranked: list[Evaluation]) -> list[dict[str, Any]]:
@@ -95,12 +94,10 @@ def _label_rows(ranked: list[Evaluation]) -> list[dict[str, Any]]:
 
 
 def _heat_map(result: Evaluation) -> dict[str, Any]:
-    """The confusions among the labels that are most often confused."""
+    """The confusions among the labels that the commonest ones involve."""
     confusions = result.confusions(limit=None)
-    involved = Counter[str]()
-    for confusion in confusions:
-        involved.update({confusion.gold: confusion.count, confusion.predicted: confusion.count})
-    labels = [label for label, _ in involved.most_common(_HEAT_MAP_LABELS)]
+    involved = dict.fromkeys(label for c in confusions for label in (c.gold, c.predicted))
+    labels = list(involved)[:_HEAT_MAP_LABELS]
     labels.sort(key=lambda label: label in (NO_SPAN, OTHER_BOUNDS))
     return {
         "rows": [label for label in labels if label != OTHER_BOUNDS],

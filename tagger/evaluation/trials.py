@@ -71,7 +71,9 @@ def run_trials(
             for result in workers(delayed(_train)(trial, settings) for trial in wave):
                 trained.append(result)
                 progress(start + len(trained), len(trials))
-            outcomes |= {trial: _test(*trained.pop(0), trial.test, greedy) for trial in wave}
+            for trial in wave:
+                model, seconds = trained.pop(0)
+                outcomes[trial] = _test(model, seconds, trial.test, greedy)
     return outcomes
 
 

@@ -49,7 +49,9 @@ def test_predicted_files_are_read_as_the_gold_is(gold):
     same_format, other_format = gold.with_name("out.conllu"), gold.with_name("out.txt")
     same_format.write_text(CONLLU + CONLLU.replace("VBP", "NN"))
     other_format.write_text("Dogs/NNS bark/VBP\nDogs/NNS bark/NN\n")
-    assert figures(gold, "--predicted", same_format)["accuracy"] == 1
+    assert figures(gold, "--predicted", gold)["accuracy"] == 1
+    with pytest.raises(TaggerError, match="--label xpos"):
+        run(gold, "--predicted", same_format)
     for path in same_format, other_format:
         assert figures(gold, "--predicted", path, "--label", "xpos")["accuracy"] == 0.75
 

@@ -90,7 +90,7 @@ def test_the_page_has_every_plot_and_says_how_it_was_made(sample, tmp_path):
     comparison = tagger.compare(sample, kinds=["baseline", "hmm"], curve=True)
     write_report(comparison, tmp_path / "report.html", "tagger compare sample --curve")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert page.count("<svg") == 4
+    assert page.count("<svg") == 5
     for fact in "tagger compare sample --curve", "every tenth sentence", "order=2":
         assert fact in page
 
@@ -102,6 +102,6 @@ def test_one_flawless_tagger_has_a_page_too(tagged, tmp_path):
 
 def test_the_page_for_brown_is_small(shared, tmp_path):
     brown = tagger.read_corpus("brown")
-    assert len(brown.labels) == 472
+    assert len(brown.labels) == 572
     write_report(tagger.compare(brown, kinds=["baseline", "hmm"]), tmp_path / "report.html")
     assert (tmp_path / "report.html").stat().st_size < 5e6
