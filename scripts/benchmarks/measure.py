@@ -1,0 +1,103 @@
+"""Wall time and peak memory, each case in a process of its own."""
+
+import gc
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import cache, wraps
+from multiprocessing import get_context
+from pathlib import Path
+from statistics import median
+from typing import Any, TypeVar
+from uuid import uuid4
+
+T = TypeVar("T")
+
+PATIENCE_SECONDS = 4
+TAGGER = ("-m", "tagger")
+
+
+@dataclass(frozen=True)
+class Bench:
+    data: Path
+    work: Path
+    repeats: int
+
+    def new_path(self) -> Path:
+        return self.work / uuid4().hex
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
+    tokens: int = 1
+
+    @property
+    def speed(self) -> float:
+        return self.tokens / self.seconds
+
+
+def isolated(function: Callable[..., T]) -> Callable[..., T]:
+    """Run a function in a new process, once for the same arguments, so sections share results."""
+
+    @wraps(function)
+    @cache
+    def wrapper(*arguments: Any) -> T:
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            return pool.submit(_call_wrapped, wrapper, *arguments).result()
+
+    return wrapper
+
+
+def _call_wrapped(wrapper: Any, *arguments: Any) -> Any:
+    return wrapper.__wrapped__(*arguments)
+
+
+def measure(
+    bench: Bench,
+    run: Callable[..., T],
+    prepare: Callable[[], tuple[Any, ...]] = tuple,
+    tokens: int = 1,
+) -> tuple[Cost, T]:
+    """Time `run`, and give its last result. `prepare` makes its arguments anew, off the clock."""
+    times: list[float] = []
+    while len(times) < bench.repeats and sum(times) < PATIENCE_SECONDS:
+        result = arguments = None  # Two runs' data together would raise the peak.
+        arguments = prepare()
+        gc.collect()
+        start = time.perf_counter()
+        result = run(*arguments)
+        times.append(time.perf_counter() - start)
+    return Cost(median(times), _megabytes(resource.getrusage(resource.RUSAGE_SELF)), tokens), result
+
+
+def measure_command(bench: Bench, *arguments: str | Path, tokens: int = 1) -> Cost:
+    cost, megabytes = measure(bench, lambda: run_python(*arguments))
+    return Cost(cost.seconds, megabytes, tokens)
+
+
+def run_python(*arguments: str | Path, **environment: str) -> float:
+    """Run Python with its output thrown away, and give its peak memory."""
+    with tempfile.TemporaryFile("w+") as errors:
+        process = subprocess.Popen(
+            [sys.executable, "-P", *arguments],
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+            env=os.environ | environment,
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            errors.seek(0)
+            raise RuntimeError(f"{arguments} failed:\n{errors.read()}")
+    return _megabytes(usage)
+
+
+def _megabytes(usage: resource.struct_rusage) -> float:
+    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6

@@ -1,0 +1,63 @@
+"""From a new process to one tagged sentence."""
+
+from importlib.resources import files
+
+from benchmarks.cases import Model, trained
+from benchmarks.datasets import TREEBANK
+from benchmarks.measure import TAGGER, Bench, Cost, isolated, measure, measure_command, run_python
+from benchmarks.systems import MEMM, PA
+from benchmarks.tables import peak, row, seconds, size, table, times
+
+SENTENCE = "Time flies like an arrow."
+POS_TAG = "import {0}; {0}.pos_tag({0}.word_tokenize({1!r}, preserve_line=True))"
+
+
+def startup(bench: Bench) -> None:
+    """A new process, the first run after installation, and loading a model."""
+    path = bench.new_path()
+    path.write_text(SENTENCE, encoding="utf-8")
+    commands = {
+        "`tagger tag`": (*TAGGER, "tag", path),
+        "`tagger.load().tag_text`": ("-c", f"import tagger; tagger.load().tag_text({SENTENCE!r})"),
+        "`tagger --help`": (*TAGGER, "--help"),
+        "NLTK": ("-c", POS_TAG.format("nltk", SENTENCE)),
+        "fastnltk": ("-c", POS_TAG.format("fastnltk", SENTENCE)),
+        "spaCy": ("-c", f"import spacy; spacy.load('en_core_web_sm')({SENTENCE!r})"),
+    }
+    costs = {}
+    for name, command in commands.items():
+        run_python(*command)
+        costs[name] = measure_command(bench, *command)
+    first, megabytes = measure(
+        bench, lambda: run_python(*TAGGER, "tag", path, NUMBA_CACHE_DIR=str(bench.new_path()))
+    )
+    costs["`tagger tag`, first run: nothing compiled"] = Cost(first.seconds, megabytes)
+
+    table(
+        "Start-up",
+        "From a new process to one tagged sentence, with `en-pos`.",
+        *("Program", "Seconds", "Peak MB", "Of NLTK's time", "Of spaCy's time"),
+    )
+    for name, cost in costs.items():
+        shares = (times(cost.seconds / costs[peer].seconds) for peer in ("NLTK", "spaCy"))
+        row(name, seconds(cost), peak(cost), *shares)
+
+    table("Loading", "`load` and one sentence, after the imports.", "Model", "Seconds", "File MB")
+    for name in "en-pos", "en-upos", "en-ner":
+        row(f"`{name}`", seconds(_loading(bench, Model(MEMM, name))), size(_bundled_size(name)))
+    for system in MEMM, PA:
+        result = trained(bench, system, TREEBANK)
+        row(f"{system.name}, treebank", seconds(_loading(bench, result.model)), size(result.size))
+
+
+@isolated
+def _loading(bench: Bench, model: Model) -> Cost:
+    def load_and_tag() -> None:
+        model.load().tag(SENTENCE.split())
+
+    load_and_tag()
+    return measure(bench, load_and_tag)[0]
+
+
+def _bundled_size(name: str) -> int:
+    return len(files("tagger").joinpath("data", f"{name}.tagger").read_bytes())
