@@ -15,7 +15,7 @@ from tagger.text.escapes import for_terminal
 from tagger.text.inputs import Piece, read_pieces
 from tagger.text.writers import conllu, jsonl, plain
 
-PIECE_CHARACTERS = 1 << 19
+PIECE_CHARACTERS = 1 << 18
 _SUFFIXES = {
     **dict.fromkeys([".conllu", ".conllup"], "conllu"),
     **dict.fromkeys([".conll", ".tsv", ".csv", ".iob", ".iob2", ".bio"], "columns"),
@@ -70,7 +70,7 @@ class Job:
             path,
             self.input or format_of(path),
             self.models[0].conventions,
-            PIECE_CHARACTERS // (32 if self.nbest or self.explain else 1),  # They take much room.
+            PIECE_CHARACTERS // (16 if self.nbest or self.explain else 1),  # They take much room.
             encoding=self.encoding,
             feature_columns=max(model.feature_columns for model in self.models),
             locate=self.output == "jsonl",

@@ -217,6 +217,8 @@ def _around(marks: Ints, positions: Ints) -> tuple[Ints, Ints]:
 
 
 def _shape(word: str) -> int:
+    if word.isalpha() and word.islower():
+        return SHAPES.index("lower")
     for shape, words in _LISTED.items():
         if word in words:
             return SHAPES.index(shape)
