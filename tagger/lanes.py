@@ -15,7 +15,7 @@ from llvmlite import ir
 from numba import types
 from numba.core.cgutils import get_or_insert_function
 from numba.core.typing.templates import infer_global, make_concrete_template
-from numba.extending import lower_builtin, models, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model
 
 from tagger.arrays import Floats
 from tagger.compiled import inline
@@ -132,6 +132,18 @@ def sqrt(builder: Any, lanes: Any) -> Any:
 @_primitive(_lanes(_lanes, _lanes))
 def maximum(builder: Any, a: Any, b: Any) -> Any:
     return where_greater(builder, a, b, a, b)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Start to bring `array[index]` into the cache."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
+        _call(builder, "prefetch.p0", ir.VoidType(), address, _INT(0), _INT(3), _INT(1))
+
+    return types.void(array, types.intp), emit
 
 
 def _polynomial(builder: Any, x: Any, coefficients: list[float]) -> Any:

@@ -1,6 +1,7 @@
 """Numbers for words, tags and feature values."""
 
 from collections.abc import Hashable, Iterable
+from itertools import count
 from typing import TypeVar
 
 import numpy as np
@@ -20,7 +21,7 @@ class Vocabulary(dict[T, int]):
     @classmethod
     def of(cls, items: Iterable[T]) -> "Vocabulary[T]":
         """A vocabulary that starts with these distinct items."""
-        return cls((item, number) for number, item in enumerate(items))
+        return cls(zip(items, count()))
 
     def add(self, items: Iterable[T]) -> Ints:
         """The number of each item, which is added if it is new."""

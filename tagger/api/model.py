@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -27,7 +27,7 @@ from tagger.files import PathLike, atomic_write
 from tagger.kinds import KINDS
 from tagger.limits import MAX_NBEST
 from tagger.models import file
-from tagger.models.decoder import Decoder, batches
+from tagger.models.decoder import Batch, Decoder, batches
 from tagger.models.explanation import Explanation, explain
 from tagger.models.model import Model
 from tagger.spans import Spans
@@ -80,19 +80,24 @@ class Tagger:
                 f"expected a list of sentences, not {sentences!r:.60}; for raw text, use tag_text"
             )
         listed = list(map(self._sentence, sentences))
-        lengths = list(map(len, listed))
-        words = list(chain.from_iterable(listed))
-        label_ids = self.predict(words, offsets_of(lengths), greedy=greedy, jobs=jobs)
-        labels = np.array(self.labels, object)[label_ids].tolist()
+        tagged: list[Any] = [None] * len(listed)
+
+        def decode(decoder: Decoder, batch: Batch) -> None:
+            some = listed[batch.sentences]
+            lattice = decoder.lattice(list(chain.from_iterable(some)), batch.offsets)
+            labels = iter(self._label_of_tag[decoder.best_path(lattice, greedy)].tolist())
+            columns = self.feature_columns > 0
+            tagged[batch.sentences] = [attach_labels(words, labels, columns) for words in some]
+
         # The collector would scan the new tuples again and again, and they hold no cycles.
         collecting = gc.isenabled()
         gc.disable()
         try:
-            tagged = iter(attach_labels(words, labels, self.feature_columns > 0))
-            return [list(islice(tagged, length)) for length in lengths]
+            self._each_batch(decode, offsets_of(map(len, listed)), jobs)
         finally:
             if collecting:
                 gc.enable()
+        return tagged
 
     def tag_text(self, text: str, *, greedy: bool = False) -> "list[Sentence]":
         """Divide raw text into sentences and tokens, and tag them."""
@@ -106,9 +111,9 @@ class Tagger:
         """For sentences laid end to end, each token's label as an index into `labels`."""
         label_ids = np.empty(len(observations), np.int32)
 
-        def decode(decoder: Decoder, tokens: slice, own_offsets: Ints) -> None:
-            path = decoder.best_path(decoder.lattice(observations[tokens], own_offsets), greedy)
-            label_ids[tokens] = self.model.tagset.label_ids[path]
+        def decode(decoder: Decoder, batch: Batch) -> None:
+            lattice = decoder.lattice(observations[batch.tokens], batch.offsets)
+            label_ids[batch.tokens] = self.model.tagset.label_ids[decoder.best_path(lattice, greedy)]
 
         self._each_batch(decode, _checked(offsets, len(observations)), jobs)
         return label_ids
@@ -159,8 +164,9 @@ class Tagger:
         run_end = np.zeros(len(observations), np.int64)
         run_end[starts] = spans.end if spans else 0
 
-        def weigh(decoder: Decoder, tokens: slice, own_offsets: Ints) -> None:
-            lattice = decoder.lattice(observations[tokens], own_offsets)
+        def weigh(decoder: Decoder, batch: Batch) -> None:
+            tokens = batch.tokens
+            lattice = decoder.lattice(observations[tokens], batch.offsets)
             ends = np.maximum(run_end[tokens] - tokens.start, 0)
             table, of_runs[tokens] = decoder.posteriors(lattice, path[tokens], ends)
             of_tokens[tokens] = table[np.arange(len(table)), label_ids[tokens]]
@@ -212,10 +218,10 @@ class Tagger:
         return result
 
     def _each_batch(
-        self, work: Callable[[Decoder, slice, Ints], None], offsets: Ints, jobs: int
+        self, work: Callable[[Decoder, Batch], None], offsets: Ints, jobs: int
     ) -> None:
-        def run(batch: tuple[slice, Ints]) -> None:
-            self._with_decoder(lambda decoder: work(decoder, *batch))
+        def run(batch: Batch) -> None:
+            self._with_decoder(lambda decoder: work(decoder, batch))
 
         if not isinstance(jobs, Integral) or not (jobs > 0 or jobs == -1):
             raise TaggerError(f"jobs must be a whole number from 1, or -1 for all cores: {jobs!r}")

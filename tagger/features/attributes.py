@@ -1,7 +1,7 @@
 """Attributes: what can be read off a single word. Each is a slice of one of the word's forms."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -22,12 +22,10 @@ def attribute_named(name: str) -> Attribute:
     whole = slice(None)
     family, digits = re.findall(r"(?s)(.*?)([1-9]?\d?)\Z", name)[0]
     match family, int(digits or 0):
-        case (("word" | "lower" | "shape" | "outline"), 0):
+        case (("word" | "lower" | "shape" | "outline" | "emitted"), 0):
             return Attribute(family, whole, name)
         case "frequent", 0:
             return Attribute("lower", whole, name)
-        case "emitted", 0:
-            return Attribute("word", whole, name)
         case "prefix", n if n:
             return Attribute("lower", slice(n), name)
         case "suffix", n if n:
@@ -86,9 +84,9 @@ def endings(word: str) -> list[str]:
     return [f"{kind}*{word[len(word) - n :]}" for n in lengths]
 
 
-def emitted_as(word: str) -> Iterator[str]:
-    """What an HMM may take a word for, from the word itself down to any word at all."""
-    yield f"={word}"
-    yield f"~{word.lower()}"
-    yield from reversed(endings(word))
-    yield "*"
+def emitted_as(known: Container[str], word: str) -> str:
+    """What an HMM takes a word for: itself, its lower case, its longest ending, or any word."""
+    if (itself := f"={word}") in known:
+        return itself
+    others = f"~{word.lower()}", *reversed(endings(word))
+    return next(filter(known.__contains__, others), "*")

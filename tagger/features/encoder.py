@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,10 +12,11 @@ from tagger.corpus import Observation, word_of
 from tagger.features.attributes import FORMS, Attribute, attribute_named, emitted_as
 from tagger.features.extractors import FeatureFunction
 from tagger.features.gazetteer import Matcher
-from tagger.features.index import build_index, rows_of
+from tagger.features.index import build_index, numbers_of
 from tagger.features.lexicon import UNLISTED, Lexicon
 from tagger.features.listed import NOTHING_LISTED, Listed, list_features
 from tagger.features.templates import LISTED, PAIR, PREVIOUS, VALUE_BITS, Template, compile_templates
+from tagger.features.values import ValueReader
 from tagger.features.vectors import Vectors
 from tagger.text.conventions import Conventions
 
@@ -81,7 +81,7 @@ class Encoder:
         """The rows of a template's features for arrays of values; 0 where it has none."""
         if text not in self.templates:
             return np.zeros(np.broadcast(*values).shape, np.int32)
-        return rows_of(self.index, self.templates[text].key(*values))
+        return numbers_of(self.index, self.templates[text].key(*values))
 
     def made_by(self, texts: list[str]) -> Bools:
         """Which rows belong to these templates."""
@@ -113,12 +113,7 @@ class Encoder:
 
     def describe(self, forms: dict[str, list[str]]) -> Ints:
         """[words, attributes]: the number of each value."""
-        numbers = [
-            number_of(text[part], unknown)
-            for form, part, number_of, unknown in self._readers
-            for text in forms[form]
-        ]
-        return np.array(numbers, np.int32).reshape(len(self._readers), len(forms["word"])).T
+        return self._reader(forms)
 
     def vectors_of(self, words: Sequence[str]) -> Floats:
         return self.vectors.of(words) if self.vectors else np.zeros((len(words), 0), np.float32)
@@ -158,23 +153,21 @@ class Encoder:
 
     @cached_property
     def _derived_forms(self) -> list[tuple[str, Callable[[str], str]]]:
+        forms = FORMS | {"emitted": partial(emitted_as, frozenset(self.values.get("emitted", ())))}
         used = {attribute.form for attribute in self.attributes.values()}
-        return [(name, derive) for name, derive in FORMS.items() if name in used]
+        return [(name, derive) for name, derive in forms.items() if name in used]
 
     @cached_property
-    def _readers(self) -> list[tuple[str, slice, Callable[[str, int], int], int]]:
-        tables: dict[str, dict[str, int]] = {}
-        readers = []
-        for form, part, name in self.attributes.values():
-            if name not in tables and name in self.entries:
-                forms, _ = self.lexicon.forms(form)
-                tables[name] = dict(zip(forms, self.entries[name].tolist(), strict=True))
-            elif name not in tables:
-                tables[name] = dict(zip(self.values[name], count()))
-            look_up = partial(_back_off, tables[name]) if name == "emitted" else tables[name].get
-            unknown = UNLISTED if name in self.entries else 0 if name == "frequent" else -1
-            readers.append((form, part, look_up, unknown))
-        return readers
+    def _reader(self) -> ValueReader:
+        tables: dict[str, tuple[Sequence[str], Ints]] = {}
+        unknown = []
+        for form, _, table in self.attributes.values():
+            if table in self.entries:
+                tables[table] = self.lexicon.forms[form][0], self.entries[table]
+            else:
+                tables[table] = self.values[table], np.arange(len(self.values[table]))
+            unknown.append(UNLISTED if table in self.entries else 0 if table == "frequent" else -1)
+        return ValueReader(list(self.attributes.values()), tables, unknown)
 
     @cached_property
     def _listed_rows(self) -> dict[str, int]:
@@ -184,7 +177,3 @@ class Encoder:
     @cached_property
     def _matcher(self) -> Matcher:
         return Matcher(self.gazetteers)
-
-
-def _back_off(table: dict[str, int], word: str, unknown: int) -> int:
-    return next((table[name] for name in emitted_as(word) if name in table), unknown)

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from tagger.arrays import Ints
-from tagger.features.attributes import FORMS
 from tagger.rows import Entries
 from tagger.vocabulary import Vocabulary
 
@@ -22,10 +22,12 @@ class Lexicon:
     words: list[str]
     counts: Entries  # word, tag, count
 
-    def forms(self, form: str) -> tuple[Vocabulary[str], Ints]:
-        """The distinct forms (`word` or `lower`), and the number of each word's."""
-        forms = Vocabulary[str]()
-        return forms, forms.add(map(FORMS[form], self.words) if form in FORMS else self.words)
+    @cached_property
+    def forms(self) -> dict[str, tuple[list[str], Ints]]:
+        """For `word` and for `lower`: the distinct forms, and the number of each word's."""
+        lower = Vocabulary[str]()
+        numbers = lower.add(map(str.lower, self.words))
+        return {"word": (self.words, np.arange(len(self.words))), "lower": (list(lower), numbers)}
 
 
 def tag_classes(

@@ -95,6 +95,8 @@ def sweep(
     frontier[0, start_tag(chain)] = 0
     groups[0] = next_group(chain, start_tag(chain))
     live, count, path_score = 1, 0, 0.0
+    # The frontier leaves out the leader's log Z, so that the next token need not wait for it.
+    log_z = np.float32(0.0)
 
     for t in range(length + 1):
         token, ended = start + t, t == length
@@ -109,13 +111,14 @@ def sweep(
             if best > top:
                 lead, top = slot, best
         leader = position_of(frontier[lead], top)
-        path_score += top
+        shift = top - log_z
+        path_score += shift
         first[t] = count
-        count = _keep(trellis, count, t, lead, leader, top)
+        count = _keep(trellis, count, t, lead, leader, top, shift)
         frontier[lead, leader] = IMPOSSIBLE
 
         # Keep the other histories that could still catch up: see tagger.inference.pruning.
-        needed, context, favourite, log_z = top - np.float32(margin), 0, start_tag(chain), top
+        needed, context, favourite = top - np.float32(margin), 0, start_tag(chain)
         if not ended:
             context = lattice.context[token]
             log_z = masked_step(chain, lattice, token, groups[lead], leader, row)
@@ -134,23 +137,24 @@ def sweep(
                     hope = hope + gain + load(bounds.correction_range[context], j)
                 survivors = at_least(hope, spread(needed))
                 while survivors:
-                    count = _keep(trellis, count, t, slot, j + lowest_bit(survivors), top)
+                    count = _keep(trellis, count, t, slot, j + lowest_bit(survivors), top, shift)
                     survivors &= survivors - 1
         if ended:
             break
 
         live = 0
         for here in range(first[t], count):
-            tag = node[here, TAG]
+            tag, behind = node[here, TAG], np.float32(0.0)
             if here > first[t]:
-                log_z = masked_step(chain, lattice, token, node[here, GROUP], tag, row)
+                own_log_z = masked_step(chain, lattice, token, node[here, GROUP], tag, row)
+                behind = score[here, FORWARD] - (own_log_z - log_z)
             slot = 0
             while slot < live and groups[slot] != next_group(chain, tag):
                 slot += 1
             fresh = slot == live
             groups[slot] = next_group(chain, tag)
             live += fresh
-            so_far, rank = spread(score[here, FORWARD] - log_z), spread(here - first[t])
+            so_far, rank = spread(behind), spread(here - first[t])
             for j in range(0, len(row), LANES):
                 new, old = so_far + load(row, j), load(frontier[slot], j)
                 if fresh:
@@ -167,14 +171,14 @@ def sweep(
 
 
 @inline
-def _keep(trellis: Trellis, count: int, t: int, slot: int, tag: int, top: Any) -> int:
+def _keep(trellis: Trellis, count: int, t: int, slot: int, tag: int, top: Any, shift: Any) -> int:
     """Make a node of a history on the frontier."""
     trellis.node[count, GROUP] = trellis.groups[slot]
     trellis.node[count, TAG] = tag
     rank = np.int32(trellis.scratch[len(trellis.groups) + slot, tag])
     trellis.node[count, BACK] = trellis.first[max(t - 1, 0)] + rank
     trellis.score[count, FORWARD] = trellis.scratch[slot, tag] - top
-    trellis.score[count, SHIFT] = top
+    trellis.score[count, SHIFT] = shift
     return count + 1
 
 

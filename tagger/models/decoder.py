@@ -1,7 +1,7 @@
 """Putting questions to a model about sentences: one thread's cache and working memory."""
 
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -78,13 +78,17 @@ class Decoder:
         return lattice._replace(allowed=mask(allowed))
 
 
-def batches(offsets: Ints) -> list[tuple[slice, Ints]]:
-    """Cut sentences into batches: each its tokens, and its own offsets from 0."""
-    if offsets[-1] <= BATCH_TOKENS:
-        return [(slice(0, int(offsets[-1])), offsets)]
-    marks = np.arange(0, offsets[-1], BATCH_TOKENS)
-    cuts = np.unique([*np.searchsorted(offsets, marks), len(offsets) - 1]).tolist()
+class Batch(NamedTuple):
+    sentences: slice
+    tokens: slice
+    offsets: Ints  # Its own, from 0.
+
+
+def batches(offsets: Ints) -> list[Batch]:
+    """Cut sentences into batches of about BATCH_TOKENS tokens."""
+    marks = np.searchsorted(offsets, np.arange(BATCH_TOKENS, offsets[-1], BATCH_TOKENS))
+    cuts = dict.fromkeys([0, *marks.tolist(), len(offsets) - 1])
     return [
-        (slice(int(offsets[first]), int(offsets[last])), offsets[first : last + 1] - offsets[first])
-        for first, last in pairwise(cuts)
+        Batch(slice(i, j), slice(offsets[i], offsets[j]), offsets[i : j + 1] - offsets[i])
+        for i, j in pairwise(cuts)
     ]

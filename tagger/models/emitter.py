@@ -9,22 +9,24 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagger.arrays import Floats, Ints
-from tagger.compiled import kernel
+from tagger.compiled import kernel, routine
 from tagger.corpus import Observation, check_strings
 from tagger.errors import TaggerError
 from tagger.features.encoder import Slots
-from tagger.features.index import row_of
+from tagger.features.index import look_up
 from tagger.features.listed import NOTHING_LISTED, Listed
 from tagger.features.templates import LISTED, key_at, type_at
 from tagger.inference.lattice import Lattice
-from tagger.lanes import add, aligned_zeros, copy, fill
+from tagger.lanes import LANES, add, aligned_zeros, copy, fill, prefetch
 from tagger.models.model import Model, mask
-from tagger.models.scorer import Picked, add_picked, pick_token, pick_word
+from tagger.models.scorer import Picked, add_picked, pick_token, pick_word, prefetch_rows
 from tagger.rows import Rows
 
 BATCH_TOKENS = 4096
 """The scores of this many tokens stay in the processor's cache."""
 
+_STRETCH = 32  # Words or tokens whose features are looked up together.
+_LOOK_AHEAD = 8
 _CACHE_BYTES = 48 << 20
 _CACHE_WORDS = 4 * BATCH_TOKENS, 16 * BATCH_TOKENS  # At least, at most.
 _CACHE_CHARACTERS = 4 << 20
@@ -55,7 +57,8 @@ class Emitter:
         self._weights = model.chain.weights
         self._blank = mask(np.ones((1, len(model.tagset)), bool))[0]
         self._word_code, self._token_code = encoder.code("word"), encoder.code("words")
-        self._word_rows = np.empty(len(self._word_code), np.int32)
+        room = _STRETCH * max(len(self._word_code), len(self._token_code))
+        self._keys, self._rows = np.empty(room, np.int64), np.empty(room, np.int32)
         self._picked = Picked.for_encoder(encoder, NOTHING_LISTED)
         self._unpinned = aligned_zeros(0, len(self._blank))
         words = _CACHE_BYTES // (self._blank.nbytes * len(encoder.slots.offset))
@@ -74,7 +77,6 @@ class Emitter:
             picked = Picked.for_encoder(encoder, listed)
         emission = np.empty((tokens, len(self._blank)), np.float32)
         context = np.empty(tokens, np.int32)
-        rows = np.empty((tokens, len(self._token_code)), np.int32)
         _emit(
             *self._cache,
             encoder.slots.offset,
@@ -86,7 +88,8 @@ class Emitter:
             listed or NOTHING_LISTED,
             types,
             offsets,
-            rows,
+            self._keys,
+            self._rows,
             emission,
             context,
         )
@@ -143,7 +146,7 @@ class Emitter:
         encoder = self._encoder
         tables = encoder.slots, self._word_code, encoder.index, self._weights, self._blank
         own = np.arange(first, first + len(vectors), dtype=np.int32)
-        _fold(*self._cache, *tables, self._picked, self._word_rows, own, vectors)
+        _fold(*self._cache, *tables, self._picked, self._keys, self._rows, own, vectors)
 
 
 @kernel
@@ -156,20 +159,22 @@ def _fold(
     weights: Rows,
     blank: Floats,
     picked: Picked,
+    keys: Ints,
     rows: Ints,
     types: Ints,
     vectors: Floats,
 ) -> None:
     for i in range(len(types)):
-        for template in range(len(code)):
-            rows[template] = row_of(index, key_at(code[template], values, types, i, i, i + 1))
+        if i % _STRETCH == 0:
+            _find_rows(code, values, types, i, 0, len(types), index, weights, keys, rows)
+        own = rows[i % _STRETCH * len(code) :]
         for slot in range(len(slots.offset)):
             out = folded[types[i], slot]
             if slot == 0:
                 copy(out, blank)
             else:
                 fill(out, 0.0)
-            add_picked(out, weights, picked, pick_word(picked, 0, slots, slot, rows, vectors[i]))
+            add_picked(out, weights, picked, pick_word(picked, 0, slots, slot, own, vectors[i]))
 
 
 @kernel
@@ -185,23 +190,47 @@ def _emit(
     listed: Listed,
     types: Ints,
     offsets: Ints,
+    keys: Ints,
     rows: Ints,
     emission: Floats,
     context: Ints,
 ) -> None:
     for sentence in range(len(offsets) - 1):
         start, end = offsets[sentence], offsets[sentence + 1]
-        # Each step is a loop of its own, so that the processor can overlap its cache misses.
         for token in range(start, end):
+            place = (token - start) % _STRETCH
+            if place == 0:
+                _find_rows(code, values, types, token, start, end, index, weights, keys, rows)
+            upcoming = folded[types[min(token + _LOOK_AHEAD, len(types) - 1)]]
+            for j in range(0, upcoming.size, LANES):
+                prefetch(upcoming, j)
             out = emission[token]
             copy(out, folded[type_at(types, token + window[0], start, end), 0])
             for slot in range(1, len(window)):
                 add(out, folded[type_at(types, token + window[slot], start, end), slot])
+            own = rows[place * len(code) : (place + 1) * len(code)]
+            add_picked(out, weights, picked, pick_token(picked, 0, own, listed, token))
             context[token] = values[types[token], context_attribute] if context_attribute >= 0 else 0
+
+
+@routine
+def _find_rows(
+    code: Ints,
+    values: Ints,
+    types: Ints,
+    first: int,
+    start: int,
+    end: int,
+    index: Ints,
+    weights: Rows,
+    keys: Ints,
+    rows: Ints,
+) -> None:
+    """Each template's row for a stretch of tokens from `first`, in the sentence `start : end`."""
+    count = 0
+    for token in range(first, min(first + _STRETCH, end)):
         for template in range(len(code)):
-            for token in range(start, end):
-                key = key_at(code[template], values, types, token, start, end)
-                rows[token, template] = row_of(index, key)
-        for token in range(start, end):
-            count = pick_token(picked, 0, rows[token], listed, token)
-            add_picked(emission[token], weights, picked, count)
+            keys[count] = key_at(code[template], values, types, token, start, end)
+            count += 1
+    look_up(index, keys[:count], rows)
+    prefetch_rows(weights, rows[:count])

@@ -34,7 +34,7 @@ class Model:
     def chain(self) -> Chain:
         width = width_for(len(self.tagset))
         # Adding a whole row costs about as much as adding a tenth of it entry by entry.
-        dense = np.bincount(self.weights.row, minlength=len(self.encoder.keys)) * 12 > width
+        dense = np.bincount(self.weights.row, minlength=len(self.encoder.keys)) * 16 > width
         weights = Rows.lay_out(self.weights, dense, width)
         ending = self.extras.get("ending", 0.0)
         return build_chain(self.encoder, self.tagset, weights, self.kind.local, ending)

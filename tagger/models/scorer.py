@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger.arrays import Floats, Ints
-from tagger.compiled import inline
+from tagger.compiled import inline, routine
 from tagger.features.encoder import Encoder, Slots
 from tagger.features.listed import Listed
-from tagger.lanes import LANES, load, spread, store
+from tagger.lanes import LANES, load, prefetch, spread, store
 from tagger.rows import Rows, add_row
 
 
@@ -53,6 +53,15 @@ def pick_token(picked: Picked, count: int, rows: Ints, listed: Listed, token: in
         for i in range(listed.start[token], listed.start[token + 1]):
             count = pick(picked, count, listed.feature[i], listed.value[i])
     return count
+
+
+@routine
+def prefetch_rows(weights: Rows, rows: Ints) -> None:
+    """Start the cache misses of many rows together, rather than meet them one by one."""
+    for row in rows:
+        start = weights.extent[row, 0]
+        prefetch(weights.value, start)
+        prefetch(weights.column, start)
 
 
 @inline

@@ -28,7 +28,7 @@ Part = tuple[Ints, Entries]  # Some features' keys, and their weights with rows 
 def fit_counts(
     kind: Kind, encoder: Encoder, tagset: TagSet, corpus: Corpus, gold: Ints, old: Model | None
 ) -> Model:
-    words = encoder.forms(list(map(word_of, corpus.types)))["word"]
+    words = encoder.conventions.plain(list(map(word_of, corpus.types)))
     lexicon = count_words(encoder.lexicon, words, corpus.type_ids, gold)
     extras = {}
     if kind.name == "baseline":

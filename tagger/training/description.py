@@ -103,9 +103,9 @@ class _Jackknife:
     ) -> None:
         self._lexicon, self._word, self._fold = lexicon, word, fold
         self.tables: dict[str, Ints] = {}
-        self._forms: dict[str, tuple[Vocabulary[str], Ints]] = {}
+        self._numbers = {form: Vocabulary.of(texts) for form, (texts, _) in lexicon.forms.items()}
         new = Entries.join([Entries(variants, gold, np.ones(len(gold), np.float32))])
-        entry = Vocabulary.of(lexicon.words).add(words)[word]
+        entry = self._numbers["word"].add(words)[word]
         self._words = np.concatenate([old.counts.row, entry[new.row]])
         self._tags = np.concatenate([old.counts.column, new.column])
         self._folds = np.concatenate([np.full(len(old.counts.row), FOLDS), fold[new.row]])
@@ -113,9 +113,7 @@ class _Jackknife:
 
     def classes(self, table: str, texts: list[str], tagset: TagSet, names: Vocabulary[str]) -> Ints:
         form, view = table.split(":")
-        if form not in self._forms:
-            self._forms[form] = self._lexicon.forms(form)
-        forms, form_of = self._forms[form]
+        forms, form_of = self._numbers[form], self._lexicon.forms[form][1]
         if table not in self.tables:
             seen = form_of[self._words], self._tags, self._folds, self._counts
             classes = tag_classes(*seen, tagset.names, view == "usual", names)

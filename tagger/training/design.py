@@ -11,7 +11,7 @@ from tagger.arrays import Floats, Ints
 from tagger.compiled import inline, kernel
 from tagger.errors import TaggerError
 from tagger.features.encoder import CLASSES, Encoder, Slots
-from tagger.features.index import build_index, rows_of
+from tagger.features.index import build_index, numbers_of
 from tagger.features.listed import Listed
 from tagger.features.templates import JOINED, LISTED, PAIR, PREVIOUS, feature_keys, type_at
 from tagger.models.scorer import Picked, pick_token, pick_word
@@ -82,7 +82,7 @@ def build_design(
     keys, counts, always = map(np.concatenate, (found.keys, found.counts, found.always))
     chosen = np.sort(np.concatenate([encoder.keys, keys[always | (counts >= least_count)]]))
     encoder = replace(encoder, keys=_distinct(chosen))
-    final_row = rows_of(encoder.index, keys)
+    final_row = numbers_of(encoder.index, keys)
     evidence = Evidence(
         types,
         offsets,
@@ -118,7 +118,7 @@ class _Found:
     def add(self, keys: Ints, counts: Any = None, always: bool = False) -> Ints:
         """The number of each occurrence's feature. `always` keeps even the rare ones."""
         distinct = _distinct(np.sort(keys))
-        local = rows_of(build_index(np.append(-1, distinct)), keys) - 1
+        local = numbers_of(build_index(np.append(-1, distinct)), keys) - 1
         numbers = local + sum(map(len, self.keys))
         self.keys.append(distinct)
         self.counts.append(np.bincount(local, counts, len(distinct)).astype(np.float64))

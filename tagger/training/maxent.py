@@ -1,0 +1,62 @@
+"""MaxEnt on the rows of a matrix: each is a sentence of one token, under the local softmax."""
+
+from typing import Any
+
+import numpy as np
+
+from tagger.arrays import Floats, Ints
+from tagger.features.encoder import Encoder
+from tagger.features.lexicon import Lexicon
+from tagger.features.listed import Listed
+from tagger.features.templates import BIAS, LISTED
+from tagger.inference.lattice import width_for
+from tagger.models.tagset import Tag, TagSet
+from tagger.optimize import lbfgs
+from tagger.optimize.online import NO_STEP, Online
+from tagger.rows import Entries, Rows
+from tagger.text.conventions import Conventions
+from tagger.training.description import Description
+from tagger.training.design import build_design
+from tagger.training.passes import Learner, Objective
+
+_ITERATIONS = 1_000
+
+
+def fit_maxent(matrix: Any, gold: Ints, classes: int, l2: float) -> tuple[Floats, Floats]:
+    """The weights [classes, columns] and the unpenalised biases. Of two classes, the second's."""
+    learner = _learner(matrix, gold, classes)
+    encoder, rows = learner.design.encoder, learner.chain.weights
+    features = np.append(encoder.rows(BIAS), encoder.rows(LISTED, np.arange(matrix.shape[1])))
+    free = np.arange(1 if classes == 2 else 0, classes)
+    places = rows.extent[features, :1] + free
+    penalty = np.append(0.0, np.full(matrix.shape[1], l2))[:, None]
+    # Each weight is searched in units of its own curvature, so columns may be of any scale.
+    squares = np.append(len(gold), (matrix * matrix).sum(axis=0))[:, None]
+    unit = np.where(squares > 0, (squares / 4 + penalty + 1e-300) ** -0.5, 0)
+    best, no_step = np.zeros(places.shape), Online.start(NO_STEP, rows)
+
+    def loss(point: Floats) -> tuple[float, Floats]:
+        weights = point.reshape(places.shape) * unit
+        rows.value[places], learner.tally.value[:] = weights, 0
+        value = learner.run(learner.sentences, Objective(), no_step)
+        gradient = (learner.tally.value[places] + penalty * weights) * unit
+        return value + float((penalty * weights**2).sum()) / 2, gradient.ravel()
+
+    def keep(point: Floats) -> bool:
+        best[:] = point.reshape(places.shape) * unit
+        return True
+
+    lbfgs.minimize(loss, best.size, 0.0, _ITERATIONS, keep)
+    return best[1:].T, best[0]
+
+
+def _learner(matrix: Any, gold: Ints, classes: int) -> Learner:
+    encoder = Encoder([BIAS, LISTED], Conventions(), Lexicon([], Entries.none()))
+    encoder.keys = np.append([-1, 0], encoder.templates[LISTED].key(np.arange(matrix.shape[1])))
+    listed = Listed(matrix.indptr.astype("i8"), matrix.indices.astype("i4"), matrix.data.astype("f4"))
+    blank_word = np.ones(len(gold), np.int32), np.zeros((2, 0), np.int32), np.zeros((2, 0), "f4")
+    tagset = TagSet(tuple(Tag(str(number)) for number in range(classes)))
+    described = Description(encoder, *blank_word, listed)
+    design = build_design(described, tagset, gold, np.arange(len(gold) + 1), 1)
+    dense = np.arange(len(design.encoder.keys)) > 0
+    return Learner(design, Rows.lay_out(Entries.none(), dense, width_for(classes)), local=True)
