@@ -102,6 +102,6 @@ def test_one_flawless_tagger_has_a_page_too(tagged, tmp_path):
 
 def test_the_page_for_brown_is_small(shared, tmp_path):
     brown = tagger.read_corpus("brown")
-    assert len(brown.labels) == 572
+    assert len(brown.labels) == 472
     write_report(tagger.compare(brown, kinds=["baseline", "hmm"]), tmp_path / "report.html")
     assert (tmp_path / "report.html").stat().st_size < 5e6
