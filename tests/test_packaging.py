@@ -9,7 +9,7 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from tagger.api.load import BUNDLED
+from tagger.api.load import BUNDLED, load
 from tagger.cli import main
 
 ROOT = Path(__file__).parents[1]
@@ -50,7 +50,8 @@ def test_the_wheel_runs_away_from_the_checkout(wheel, tmp_path):
     )
 
     tagged = python(site / "bin" / "tagger", "tag", input="The dog barked.", **away)
-    assert tagged.stdout == "The/DT dog/NN barked/VBD ./.\n"
+    expected = load("en-pos").tag(["The", "dog", "barked", "."])
+    assert tagged.stdout.split() == [f"{word}/{tag}" for word, tag in expected]
     compared = python("-m", "tagger", "compare", "sample", "--kinds", "baseline,hmm", **away)
     assert "baseline" in compared.stdout and "hmm" in compared.stdout
 

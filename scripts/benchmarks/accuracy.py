@@ -1,6 +1,4 @@
-"""Scores on the standard test sets. They repeat, so these sections need no quiet machine."""
-
-from dataclasses import replace
+"""Scores on the standard test sets."""
 
 from benchmarks.cases import Model, trained
 from benchmarks.datasets import (
@@ -15,10 +13,8 @@ from benchmarks.datasets import (
     unlabelled,
 )
 from benchmarks.measure import Bench, isolated
-from benchmarks.systems import CRF, FASTNLTK, LBFGS, MEMM, PA, Ours, Trainable
-from benchmarks.tables import lead, percent, row, size, speed_table, table
-from benchmarks.tagging import race
-from benchmarks.texts import text_of
+from benchmarks.systems import CRF, LBFGS, MEMM, PA, Ours, Trainable
+from benchmarks.tables import lead, percent, row, size, table
 
 DATASETS = [TREEBANK, EWT_UPOS, EWT_XPOS, SPANISH, DUTCH, WNUT, CHUNKS]
 SCORES = "Accuracy for parts of speech, and F1 for entities and chunks."
@@ -38,24 +34,22 @@ def accuracy(bench: Bench) -> None:
 
 
 def lbfgs(bench: Bench) -> None:
-    """The same test sets beside CRFsuite L-BFGS, which takes minutes. Only on request."""
+    """The same test sets beside CRFsuite L-BFGS, which takes minutes."""
     _scores(bench, f"Accuracy beside {LBFGS.name}", LBFGS)
 
 
 def vectors(bench: Bench) -> None:
-    """Scores and tagging speed with BERT's input embeddings as word vectors."""
-    once = replace(bench, repeats=1)
-    table("With word vectors", SCORES, "Test set", "Vectors", "Tagger", "Score", "Gain", "File MB")
+    """Scores with BERT's input embeddings as word vectors."""
+    table(
+        "With word vectors",
+        SCORES,
+        *("Test set", "Vectors", "Tagger", "Score", "Gain", f"Lead on {PA.name}", "File MB"),
+    )
     for dataset in TREEBANK, EWT_UPOS, SPANISH, DUTCH, WNUT:
-        result = trained(once, Ours("crf", dataset.vectors), dataset)
-        gain = lead(result.score, trained(bench, CRF, dataset).score)
-        cells = CRF.name, percent(result.score), gain, size(result.size)
+        result = trained(bench, Ours("crf", dataset.vectors), dataset)
+        leads = (lead(result.score, trained(bench, other, dataset).score) for other in (CRF, PA))
+        cells = CRF.name, percent(result.score), *leads, size(result.size)
         row(dataset.name, f"`{dataset.vectors}`", *cells)
-
-    speed_table("Tagging with word vectors", "`tag_sents` by a treebank model, on Brown.", "Model")
-    for system in Ours("memm", TREEBANK.vectors), Ours("crf", TREEBANK.vectors):
-        model = trained(once, system, TREEBANK).model
-        race(bench, system.name, "tag_sents", text_of(bench, "brown"), model, Model(FASTNLTK))
 
 
 def _scores(bench: Bench, title: str, peer: Trainable) -> None:

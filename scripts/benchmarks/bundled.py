@@ -1,5 +1,6 @@
 """The bundled models, beside NLTK's and spaCy's pretrained ones."""
 
+import re
 from typing import Any
 
 import tagger
@@ -101,10 +102,13 @@ def _our_analysis(text: str) -> Analysis:
 def _spacy_analysis(text: str) -> Analysis:
     import spacy
 
-    sentences, tags = [], {}
-    for sentence in spacy.load("en_core_web_sm")(text).sents:
-        tokens = {(t.idx, t.idx + len(t)): t.tag_ for t in sentence if not t.is_space}
-        if tokens:
-            sentences.append((min(tokens)[0], max(tokens)[1]))
-            tags |= tokens
+    pipeline, sentences, tags = spacy.load("en_core_web_sm"), [], {}
+    # A paragraph at a time, since spaCy does not take a blank line for the end of a sentence.
+    for paragraph in re.finditer(".+", text):
+        at = paragraph.start()
+        for sentence in pipeline(paragraph[0]).sents:
+            tokens = {(at + t.idx, at + t.idx + len(t)): t.tag_ for t in sentence if not t.is_space}
+            if tokens:
+                sentences.append((min(tokens)[0], max(tokens)[1]))
+                tags |= tokens
     return sentences, tags

@@ -3,15 +3,14 @@
 from functools import cache
 from pathlib import Path
 
-from benchmarks.cases import WARM_UP_TOKENS, Model, tagging_cost
-from benchmarks.measure import TAGGER, Bench, Cost, measure_command, run_python
+from benchmarks.cases import Model, tagging_cost
+from benchmarks.measure import TAGGER, Bench, Cost, measure_command
 from benchmarks.systems import NLTK
-from benchmarks.tables import peak, row, seconds, speed_row, speed_table, table, times
+from benchmarks.tables import peak, row, speed_row, speed_table, table, times
 from benchmarks.tagging import SLICE
 from benchmarks.texts import Text, saved, saved_with_new_words, text_of
 
 LARGE = 5_000_000
-BOTH_MODELS = "-m en-pos -m en-ner --output jsonl"
 FORMATS = [
     ("text", "slash"),
     ("text", "tsv"),
@@ -41,10 +40,9 @@ def commands(bench: Bench) -> None:
         speed_row(f"`{options}`", cost, NLTK.name, nltk)
         return cost
 
-    _warm_up(bench)
     for given, wanted in FORMATS:
         run(brown, given, f"--input {given} --output {wanted}")
-    run(brown, "text", BOTH_MODELS)
+    run(brown, "text", "-m en-pos -m en-ner --output jsonl")
     one, two = (run(large, "text", f"--jobs {jobs}") for jobs in (1, 2))
     print(f"\nTwo jobs are {times(two.speed / one.speed)} as fast as one.")
 
@@ -55,20 +53,12 @@ def memory(bench: Bench) -> None:
     table(
         "Memory of `tagger tag`",
         "In each copy of the longer text, every word of seven letters or more is a new word.",
-        *("Raw text", "Tokens", "Seconds", "Peak MB", "Time", "Memory"),
+        *("Raw text", "Tokens", "Peak MB", "Growth"),
     )
-    _warm_up(bench)
     usual = _tag(bench, saved(bench, large, "text"), LARGE, "--jobs 1")
     endless = _tag(bench, saved_with_new_words(bench, large, 10), 10 * LARGE, "--jobs 1")
     for name, cost in ("Brown and MASC", usual), ("ten times that, with new words", endless):
-        growth = times(cost.seconds / usual.seconds), times(cost.megabytes / usual.megabytes)
-        row(name, f"{cost.tokens:,}", seconds(cost), peak(cost), *growth)
-
-
-def _warm_up(bench: Bench) -> None:
-    """Compiling is for the start-up table to show."""
-    path = saved(bench, _large(bench).sized(WARM_UP_TOKENS), "text")
-    run_python(*TAGGER, "tag", path, *BOTH_MODELS.split())
+        row(name, f"{cost.tokens:,}", peak(cost), times(cost.megabytes / usual.megabytes))
 
 
 def _large(bench: Bench) -> Text:

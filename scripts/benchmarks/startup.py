@@ -1,6 +1,7 @@
 """From a new process to one tagged sentence."""
 
 from importlib.resources import files
+from pathlib import Path
 
 from benchmarks.cases import Model, trained
 from benchmarks.datasets import TREEBANK
@@ -12,10 +13,15 @@ SENTENCE = "Time flies like an arrow."
 POS_TAG = "import {0}; {0}.pos_tag({0}.word_tokenize({1!r}, preserve_line=True))"
 
 
+def compile_everything(bench: Bench) -> None:
+    """Fill the cache of compiled code, so that only the first run's row pays for compiling."""
+    run_python(*TAGGER, "compare", "sample", "--kinds", "all")
+    run_python(*TAGGER, "tag", _sentence_file(bench), "-m", "en-ner", "--confidence", "--nbest=2")
+
+
 def startup(bench: Bench) -> None:
     """A new process, the first run after installation, and loading a model."""
-    path = bench.new_path()
-    path.write_text(SENTENCE, encoding="utf-8")
+    path = _sentence_file(bench)
     commands = {
         "`tagger tag`": (*TAGGER, "tag", path),
         "`tagger.load().tag_text`": ("-c", f"import tagger; tagger.load().tag_text({SENTENCE!r})"),
@@ -48,6 +54,12 @@ def startup(bench: Bench) -> None:
     for system in MEMM, PA:
         result = trained(bench, system, TREEBANK)
         row(f"{system.name}, treebank", seconds(_loading(bench, result.model)), size(result.size))
+
+
+def _sentence_file(bench: Bench) -> Path:
+    path = bench.new_path()
+    path.write_text(SENTENCE, encoding="utf-8")
+    return path
 
 
 @isolated

@@ -25,7 +25,7 @@ def race(
 
 
 def tagging(bench: Bench) -> None:
-    """`tag_sents` of each kind, with 45, 17 and 9 tags."""
+    """`tag_sents` of each kind, with 45, 17 and 9 tags, and with word vectors."""
     english, spanish = text_of(bench, "brown"), text_of(bench, "conll2002-es:dev", SPANISH.test)
     speed_table(
         "Tagging",
@@ -45,6 +45,9 @@ def tagging(bench: Bench) -> None:
             race(bench, case, "tag_sents", text, ours, theirs)
     for name in "en-pos", "en-upos", "en-ner":
         race(bench, f"`{name}`", "tag_sents", english, Model(MEMM, name), Model(FASTNLTK))
+    for system in Ours("memm", TREEBANK.vectors), Ours("crf", TREEBANK.vectors):
+        ours = trained(bench, system, TREEBANK).model
+        race(bench, f"{system.name}, treebank", "tag_sents", english, ours, Model(FASTNLTK))
 
 
 def interfaces(bench: Bench) -> None:

@@ -1,6 +1,7 @@
 """Text to tag, of any length and in any input format."""
 
 import re
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -39,6 +40,7 @@ class Text:
 
 @isolated
 def text_of(bench: Bench, *corpora: str) -> Text:
+    warnings.simplefilter("ignore", tagger.TaggerWarning)  # MASC has a few untagged tokens.
     lines = [_tokens([token[0] for token in tokens]) for tokens in tagger.read_corpus(corpora)]
     path = bench.new_path()
     path.write_text("".join(lines), encoding="utf-8")

@@ -5,7 +5,7 @@ from pathlib import Path
 import tagger
 from benchmarks.cases import trained
 from benchmarks.datasets import EWT_UPOS, SPANISH, TREEBANK
-from benchmarks.measure import TAGGER, Bench, Cost, isolated, measure, measure_command, run_python
+from benchmarks.measure import TAGGER, Bench, Cost, isolated, measure, measure_command
 from benchmarks.systems import CRF, LBFGS, MEMM, PA, PERCEPTRON, TNT, Ours
 from benchmarks.tables import peak, percent, row, seconds, size, speed_up, table
 from tagger.kinds import KINDS
@@ -40,7 +40,6 @@ def comparing(bench: Bench) -> None:
         f"The whole process. {LBFGS.name} takes {seconds(theirs)} s to train once on the treebank.",
         *("Command", "Seconds", "Peak MB", "Speed-up on that"),
     )
-    run_python(*TAGGER, "compare", "sample")
     for command, more in [
         ("train treebank", ("-o", bench.new_path())),
         ("compare --jobs 1", ()),
