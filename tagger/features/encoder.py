@@ -14,7 +14,7 @@ from tagger.features.extractors import FeatureFunction
 from tagger.features.gazetteer import Matcher
 from tagger.features.index import build_index, numbers_of
 from tagger.features.lexicon import UNLISTED, Lexicon
-from tagger.features.listed import NOTHING_LISTED, Listed, list_features
+from tagger.features.listed import NOTHING_LISTED, Listed, find_features, index_names
 from tagger.features.templates import LISTED, PAIR, PREVIOUS, VALUE_BITS, Template, compile_templates
 from tagger.features.values import ValueReader
 from tagger.features.vectors import Vectors
@@ -131,8 +131,7 @@ class Encoder:
     def listed_rows(self, tokens: Sequence[Any]) -> Listed:
         if LISTED not in self.templates:
             return NOTHING_LISTED
-        rows = self._listed_rows
-        return list_features(tokens, lambda name: rows.get(name, 0))
+        return find_features(tokens, self._listed_index)
 
     def name_of(self, row: int, tags: Sequence[str]) -> str:
         """A feature as people read it, such as `lower[-1]=to`."""
@@ -170,9 +169,9 @@ class Encoder:
         return ValueReader(list(self.attributes.values()), tables, unknown)
 
     @cached_property
-    def _listed_rows(self) -> dict[str, int]:
+    def _listed_index(self) -> Ints:
         names = self.values["listed"]
-        return dict(zip(names, self.rows(LISTED, np.arange(len(names))).tolist(), strict=True))
+        return index_names(names, self.rows(LISTED, np.arange(len(names))))
 
     @cached_property
     def _matcher(self) -> Matcher:

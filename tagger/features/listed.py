@@ -1,15 +1,26 @@
-"""Features that are listed token by token: by a user's function, a gazetteer or a feature dict."""
+"""Features that are listed token by token: by a user's function, a gazetteer or a feature dict.
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+They have the meaning that CRFsuite gives them. A string is a feature of value 1, and a list holds
+several. In a dict, {"k": "v"} is the feature `k:v`, {"k": 0.5} or {"k": True} gives `k` that
+value, and lists and dicts nest. A feature is found by a 63-bit hash, without spelling its name.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence, Set
+from itertools import chain, compress
 from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagger.arrays import Floats, Ints, offsets_of
+from tagger.arrays import Floats, Ints, ranges
+from tagger.compiled import kernel
 from tagger.errors import TaggerError
+from tagger.features.index import build_index, numbers_of
 from tagger.vocabulary import Vocabulary
+
+_LARGEST = 1e15
+_NUMBER = float, int, np.bool_, Real
+_TOKENS_AT_ONCE = 1024  # Their dicts and strings stay in the processor's cache.
 
 
 class Listed(NamedTuple):
@@ -22,51 +33,129 @@ class Listed(NamedTuple):
 
 NOTHING_LISTED = Listed(np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros(0, np.float32))
 
-Items = Iterable[tuple[str, Any]]
+
+def list_features(tokens: Sequence[Any], names: Vocabulary[str], dtype: Any = np.float32) -> Listed:
+    """Number each token's features by `names`, which gains those that are new."""
+    dicts, (start, hashes, value) = _read(tokens)
+    distinct = np.sort(hashes)
+    distinct = distinct[np.diff(distinct, prepend=-1) != 0]
+    which = numbers_of(build_index(distinct), hashes)
+    first, is_first = np.full(len(distinct), len(hashes)), np.zeros(len(hashes), bool)
+    np.minimum.at(first, which, np.arange(len(hashes)))
+    is_first[first] = True
+    items = compress(chain.from_iterable(map(dict.items, dicts)), is_first.tobytes())
+    numbers = np.empty(len(distinct), np.int32)
+    numbers[which[is_first]] = names.add(
+        f"{key}:{value}" if isinstance(value, str) else str(key) for key, value in items
+    )
+    return _without_zeros(start, numbers[which], value.astype(dtype))
 
 
-def list_features(tokens: Sequence[Any], number_of: Callable[[str], int]) -> Listed:
-    """Number each token's features, with the meaning that CRFsuite gives them.
+def index_names(names: Sequence[str], numbers: Ints) -> Ints:
+    """An index for `find_features`."""
+    return build_index(_hashed(names), numbers)
 
-    A string is a feature of value 1, and a list holds several. In a dict, {"k": "v"} is the
-    feature `k:v`, {"k": 0.5} or {"k": True} gives `k` that value, and lists and dicts nest.
+
+def find_features(tokens: Sequence[Any], index: Ints, dtype: Any = np.float32) -> Listed:
+    """Number each token's features by an index, with 0 for those that it lacks."""
+    _, (start, hashes, value) = _read(tokens)
+    return Listed(start, numbers_of(index, hashes), value.astype(dtype))
+
+
+def _without_zeros(start: Ints, feature: Ints, value: Floats) -> Listed:
+    kept = np.flatnonzero(value)
+    return Listed(np.searchsorted(kept, start), feature[kept], value[kept])
+
+
+def _read(tokens: Sequence[Any]) -> tuple[list[Any], Listed]:
+    """The tokens as flat dicts, and the hash and value of each of their items."""
+    dicts: list[Any] = []
+    parts = []
+    for first in range(0, len(tokens) or 1, _TOKENS_AT_ONCE):
+        some = tokens[first : first + _TOKENS_AT_ONCE]
+        try:
+            parts.append(_read_flat(some))
+        except TypeError:
+            some = [_flatten(token, "", {}) for token in some]
+            parts.append(_read_flat(some))
+        dicts += some
+    sizes, hashes, value = map(np.concatenate, zip(*parts, strict=True))
+    return dicts, Listed(np.append(0, sizes.cumsum()), hashes, value)
+
+
+def _read_flat(dicts: Sequence[Any]) -> tuple[Ints, Ints, Floats]:
+    """Each dict's size, and each item's hash and value. TypeError unless the dicts are flat.
+
+    Dicts with the same keys share a layout: the keys' hashes, and which of the values are text.
     """
-    items = Vocabulary[tuple[str, Any]]()
-    try:
-        # Flat dicts are the common case, and need no Python code for each feature.
-        which = items.add(chain.from_iterable(map(dict.items, tokens)))
-        named = [_name_and_value(*item) for item in items]
-    except (TypeError, TaggerError):
-        tokens = [list(_flatten(token)) for token in tokens]
-        items.clear()
-        which = items.add(chain.from_iterable(tokens))
-        named = [_name_and_value(*item) for item in items]
-    feature = np.array([number_of(name) for name, _ in named], np.int32)
-    value = np.array([value for _, value in named], np.float64)
-    if not (np.abs(value) < 1e15).all():
-        raise TaggerError(f"the feature {named[np.argmin(np.abs(value) < 1e15)][0]} is not finite")
-    return Listed(offsets_of(map(len, tokens)), feature[which], value.astype(np.float32)[which])
+    values = np.fromiter(chain.from_iterable(map(dict.values, dicts)), object)
+    layouts = Vocabulary[tuple[Any, ...]]()
+    layout = layouts.add(map(tuple, dicts))
+    keys = list(map(str, chain.from_iterable(layouts)))
+    sizes = np.fromiter(map(len, layouts), np.int64)
+    key_of = ranges((sizes.cumsum() - sizes)[layout], sizes[layout])
+    example = np.empty(len(keys), np.int64)
+    example[key_of] = np.arange(len(values))
+    is_text = np.array([isinstance(value, str) for value in values[example]], bool)[key_of]
+
+    hashes = _hashed(keys)[key_of]
+    hashes[is_text] = _hashed(values[is_text].tolist(), hashes[is_text])
+    numbers, value = values[~is_text], np.ones(len(values))
+    if not all(issubclass(kind, _NUMBER) for kind in set(map(type, numbers))):
+        raise TypeError("a value is no number")
+    value[~is_text] = numbers
+    if len(faults := np.flatnonzero(~(np.abs(value) < _LARGEST))):
+        raise TaggerError(
+            f"the feature {keys[key_of[faults[0]]]} is {value[faults[0]]:g}: "
+            f"a value must be a number between ±{_LARGEST:g}"
+        )
+    return sizes[layout], hashes, value
 
 
-def _name_and_value(key: str, value: Any) -> tuple[str, float]:
-    if isinstance(value, str):
-        return f"{key}:{value}", 1.0
-    if isinstance(value, Real | np.bool_):
-        return str(key), float(value)
-    raise TaggerError(f"the feature {key} must be a string, a number or a list, not {value!r:.60}")
-
-
-def _flatten(features: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+def _flatten(features: Any, prefix: str, flat: dict[str, float]) -> dict[str, float]:
+    """Add the name and value of each of these features to `flat`."""
     if isinstance(features, str):
-        yield prefix + features, 1.0
+        flat[prefix + features] = flat.get(prefix + features, 0.0) + 1
+    elif isinstance(features, bytes):
+        _flatten(features.decode(errors="backslashreplace"), prefix, flat)
+    elif isinstance(features, _NUMBER):
+        flat[prefix[:-1]] = flat.get(prefix[:-1], 0.0) + float(features)
     elif isinstance(features, Mapping):
         for key, value in features.items():
-            yield from _flatten(value, f"{prefix}{key}:")
-    elif isinstance(features, Iterable) and not isinstance(features, bytes):
+            _flatten(value, f"{prefix}{key}:", flat)
+    elif isinstance(features, Iterable):
         # Sets are sorted, because their order differs from one process to the next.
-        for feature in sorted(features) if isinstance(features, set) else features:
-            yield from _flatten(feature, prefix)
-    elif isinstance(features, Real | np.bool_):
-        yield prefix.removesuffix(":"), float(features)
+        for feature in sorted(features, key=str) if isinstance(features, Set) else features:
+            if not isinstance(feature, str) and isinstance(feature, _NUMBER):
+                raise TaggerError(
+                    f"{prefix}{features!r:.40} holds numbers, and a list holds names of features: "
+                    "give each number a key of its own, in a dict"
+                )
+            _flatten(feature, prefix, flat)
     elif features is not None:
         raise TaggerError(f"a feature must be a string, a list or a dict, not {features!r:.60}")
+    return flat
+
+
+def _hashed(texts: Sequence[str], prefixes: Ints | None = None) -> Ints:
+    """The hash of each `text:`, going on from that of a prefix. So `k` and `v` make `k:v`."""
+    joined = "\0".join(texts) + "\0"
+    characters = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.int32)
+    ends = np.flatnonzero(characters == 0)
+    if len(ends) != len(texts):  # A text holds the separator.
+        ends = np.cumsum([len(text) + 1 for text in texts], dtype=np.int64) - 1
+    hashes = np.ones(len(texts), np.int64) if prefixes is None else prefixes
+    _hash(characters, ends, hashes)
+    return hashes
+
+
+@kernel
+def _hash(characters: Ints, ends: Ints, hashes: Ints) -> None:
+    start = 0
+    for text in range(len(ends)):
+        state = np.uint64(hashes[text])
+        for place in range(start, ends[text] + 1):
+            character = characters[place] if place < ends[text] else ord(":")
+            state = (state ^ np.uint64(character)) * np.uint64(0xBF58476D1CE4E5B9)
+            state = (state ^ state >> np.uint64(31)) & np.uint64((1 << 63) - 1)
+        hashes[text], start = state, ends[text] + 1

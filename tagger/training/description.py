@@ -69,7 +69,7 @@ def describe(
     if LISTED in encoder.templates:
         if features is None:
             features = encoder.extract(corpus.observations(), corpus.offsets)
-        listed = list_features(features, tables.setdefault("listed", Vocabulary()).__getitem__)
+        listed = list_features(features, tables.setdefault("listed", Vocabulary()))
 
     # Most variants of a word turn out the same, and are merged with the one before.
     differs = (np.diff(word, prepend=-1) != 0) | (values[1:] != values[:-1]).any(axis=1)

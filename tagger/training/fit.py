@@ -1,6 +1,7 @@
 """From a corpus to a model of any kind."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from tagger.arrays import Floats, ranges
 from tagger.corpus import Corpus
 from tagger.features.encoder import Encoder
+from tagger.features.templates import BIAS
 from tagger.inference.lattice import width_for
 from tagger.kinds import Kind
 from tagger.models.model import Model
@@ -21,6 +23,7 @@ from tagger.training.gradient import T, fit_lbfgs, fit_online
 from tagger.training.layout import drop_unused, is_real_valued, lay_out
 from tagger.training.passes import Learner
 from tagger.training.settings import Settings
+from tagger.training.units import Units
 
 _PATIENCE = {"adagrad": 3, "lbfgs": 15}  # Epochs without a better dev score before giving up.
 
@@ -48,11 +51,15 @@ def fit(
         return fit_counts(kind, encoder, tagset, corpus, gold, old)
     described = describe(encoder, corpus, tagset, gold, features)
     design = build_design(described, tagset, gold, corpus.offsets, T["least"])
+    units = Units.of(design.evidence.listed, len(design.encoder.keys))
+    listed = units.standardise(design.evidence.listed)
+    design = replace(design, evidence=design.evidence._replace(listed=listed))
     if kind.loss in ("lda", "squares"):
-        return _fit_by_solving(kind, settings, design)
+        return _fit_by_solving(kind, settings, design, units)
 
-    learner = Learner(design, lay_out(design, _old_weights(old, design.encoder)), kind.local)
-    epochs = _Epochs(kind, learner, judge, _PATIENCE[settings.optimizer], advance)
+    start = units.for_standard_values(_old_weights(old, design.encoder), _bias(design))
+    learner = Learner(design, lay_out(design, start), kind.local)
+    epochs = _Epochs(kind, learner, units, judge, _PATIENCE[settings.optimizer], advance)
     if settings.optimizer == "lbfgs":
         fit_lbfgs(learner, settings, epochs.watch)
     else:
@@ -67,11 +74,12 @@ class _Epochs:
         self,
         kind: Kind,
         learner: Learner,
+        units: Units,
         judge: Callable[[Model], float] | None,
         patience: int,
         advance: Callable[[], None],
     ) -> None:
-        self._kind, self._learner, self._judge = kind, learner, judge
+        self._kind, self._learner, self._units, self._judge = kind, learner, units, judge
         self._patience, self._advance = patience, advance
         self._values, self._scale = learner.chain.weights.value, 1.0
         self._scores: list[float] = []
@@ -96,15 +104,16 @@ class _Epochs:
     def _model(self, values: Floats) -> Model:
         design, weights = self._learner.design, self._learner.chain.weights._replace(value=values)
         keep = np.abs(values) > T["prune"]
-        start, size = weights.extent[is_real_valued(design.encoder)].T
+        start, size = weights.extent[is_real_valued(design.encoder) & ~self._units.binary].T
         keep[ranges(start, size)] = True
-        return _compact(self._kind, design, weights.entries(keep), self._scale, T["step"])
+        return _compact(self._kind, design, self._units, weights.entries(keep), self._scale, T["step"])
 
 
-def _fit_by_solving(kind: Kind, settings: Settings, design: Design) -> Model:
+def _fit_by_solving(kind: Kind, settings: Settings, design: Design, units: Units) -> Model:
     from tagger.training.solving import solve
 
     least, exact = 0.05 if kind.loss == "lda" else 0.002, is_real_valued(design.encoder)
+    exact &= ~units.binary
     parts = solve(design, kind.loss, settings.l2)
     weights = Entries.join([p.where((np.abs(p.value) > least) | exact[p.row]) for p in parts])
     scale = 1.0
@@ -113,16 +122,22 @@ def _fit_by_solving(kind: Kind, settings: Settings, design: Design) -> Model:
         learner = Learner(design, rows, kind.local)
         sample = held_out(learner, np.random.default_rng(settings.seed))
         scale = best_scale(learner, sample if len(sample) else learner.sentences)
-    return _compact(kind, design, weights, scale, least)
+    return _compact(kind, design, units, weights, scale, least)
 
 
-def _compact(kind: Kind, design: Design, weights: Entries, scale: float, step: float) -> Model:
+def _compact(
+    kind: Kind, design: Design, units: Units, weights: Entries, scale: float, step: float
+) -> Model:
     """Round the weights of binary features to multiples of `step`, which then compress well."""
-    exact = is_real_valued(design.encoder)[weights.row]
+    exact = (is_real_valued(design.encoder) & ~units.binary)[weights.row]
     value = np.where(exact, weights.value, np.rint(weights.value / step) * step) * scale
     weights = weights._replace(value=value.astype(np.float32)).where(value != 0)
-    encoder, weights = drop_unused(design.encoder, weights)
+    encoder, weights = drop_unused(design.encoder, units.for_raw_values(weights, _bias(design)))
     return Model(kind, design.tagset, encoder, weights, {"scale": scale})
+
+
+def _bias(design: Design) -> int:
+    return int(design.encoder.rows(BIAS))
 
 
 def _old_weights(old: Model | None, encoder: Encoder) -> Entries:

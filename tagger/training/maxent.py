@@ -53,7 +53,9 @@ def fit_maxent(matrix: Any, gold: Ints, classes: int, l2: float) -> tuple[Floats
 def _learner(matrix: Any, gold: Ints, classes: int) -> Learner:
     encoder = Encoder([BIAS, LISTED], Conventions(), Lexicon([], Entries.none()))
     encoder.keys = np.append([-1, 0], encoder.templates[LISTED].key(np.arange(matrix.shape[1])))
-    listed = Listed(matrix.indptr.astype("i8"), matrix.indices.astype("i4"), matrix.data.astype("f4"))
+    listed = Listed(
+        matrix.indptr.astype("i8"), matrix.indices.astype("i4"), matrix.data.astype("f4")
+    )
     blank_word = np.ones(len(gold), np.int32), np.zeros((2, 0), np.int32), np.zeros((2, 0), "f4")
     tagset = TagSet(tuple(Tag(str(number)) for number in range(classes)))
     described = Description(encoder, *blank_word, listed)

@@ -19,19 +19,15 @@ class Units(NamedTuple):
 
     @classmethod
     def of(cls, listed: Listed, features: int) -> "Units":
-        """Large values shrink. Only a feature of every token is centred, so no 0 is filled in."""
-        start, feature, value = listed
-        counts = np.bincount(feature, minlength=features)
+        """Values that are large about their centre shrink to a root mean square of 1."""
+        counts = np.bincount(listed.feature, minlength=features)
         binary = counts > 0
-        binary[feature[value != 1]] = False
-        real = ~binary[feature]
-        feature, value = feature[real], value[real].astype(np.float64)
-        sizes, everywhere = np.maximum(counts, 1), counts == len(start) - 1
-        centre = np.zeros(features)
-        for _ in range(2):  # The second pass takes up the rounding, and leaves a constant exactly 0.
-            centre += np.bincount(feature, value - centre[feature], features) / sizes * everywhere
-        squares = np.bincount(feature, (value - centre[feature]) ** 2, features) / sizes
-        return cls(centre, np.sqrt(np.maximum(squares, 1)), binary)
+        binary[listed.feature[listed.value != 1]] = False
+        real = ~binary[listed.feature]
+        feature, value = listed.feature[real], listed.value[real]
+        centre = centres(Listed(listed.start, feature, value), features)
+        squares = np.bincount(feature, (value - centre[feature]) ** 2, features)
+        return cls(centre, np.sqrt(np.maximum(squares / np.maximum(counts, 1), 1)), binary)
 
     def standardise(self, listed: Listed) -> Listed:
         if not self.centre.any() and (self.scale == 1).all():
@@ -48,6 +44,15 @@ class Units(NamedTuple):
         """The inverse of `for_raw_values`."""
         row, column, value = _shift(weights, bias, self.centre)
         return Entries(row, column, (value * self.scale[row]).astype(np.float32))
+
+
+def centres(listed: Listed, features: int) -> Floats:
+    """The mean of each feature that every token has; 0 for the others, which stay sparse."""
+    feature, value, tokens = listed.feature, listed.value, max(len(listed.start) - 1, 1)
+    everywhere, centre = np.bincount(feature, minlength=features) == tokens, np.zeros(features)
+    for _ in range(2):  # The second pass takes up the rounding, and leaves a constant exactly 0.
+        centre += everywhere * np.bincount(feature, value - centre[feature], features) / tokens
+    return centre
 
 
 def _shift(weights: Entries, bias: int, by: Floats) -> Entries:
