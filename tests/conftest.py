@@ -1,3 +1,4 @@
+import functools
 import os
 from pathlib import Path
 
@@ -42,3 +43,24 @@ def nltk_folder(tmp_path, monkeypatch):
     monkeypatch.setattr("nltk.data.path", [str(folder)])
     monkeypatch.setenv("NLTK_DATA", str(folder))
     return folder
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return tagger.read_corpus("sample")
+
+
+@pytest.fixture(scope="session")
+def entities():
+    return tagger.read_corpus(Path(__file__).parents[1] / "corpora" / "sample-entities.tsv")
+
+
+@pytest.fixture(scope="session")
+def trained(sample, entities):
+    """A model of the first 300 sentences of a sample corpus, trained once for each setting."""
+
+    @functools.cache
+    def train(kind="memm", spans=False, **settings):
+        return tagger.train((entities if spans else sample)[:300], kind, **settings)
+
+    return train
