@@ -22,7 +22,7 @@ Span = tuple[int, int]
 Analysis = tuple[list[Span], dict[Span, str]]
 """A text's sentences, and its tokens with their tags."""
 
-SPACY_TYPES = {"PERSON": "PER", "ORG": "ORG", "GPE": "LOC", "LOC": "LOC", "FAC": "LOC"}
+SPACY_TYPES = {"PERSON": "PER", "ORG": "ORG", "GPE": "LOC", "LOC": "LOC"}
 TREEBANK_ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}"}
 
 
@@ -31,7 +31,8 @@ def bundled(bench: Bench) -> None:
     table(
         "Bundled models",
         "From gold tokens. Neither peer was trained on EWT, and both were trained on the Wall "
-        "Street Journal, which the treebank samples and the bundled models never saw.",
+        "Street Journal, which the treebank samples and the bundled models never saw. "
+        "spaCy's PERSON counts as PER, and its GPE as LOC.",
         *("Model", "Test set", "Score", "spaCy `en_core_web_sm`", "Lead", "NLTK `pos_tag`"),
     )
     for name, dataset in [

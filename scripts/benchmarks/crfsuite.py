@@ -29,7 +29,7 @@ def word_features(words: list[str]) -> list[list[str]]:
         far_left, left, own, right, far_right = lower[i : i + 5]
         features.append([
             "bias=", f"word={word}", f"lower={own}", f"shape={shapes[i + 1]}",
-            f"p1={own[:1]}", f"p2={own[:2]}", f"p3={own[:3]}", f"p4={own[:4]}",
+            f"p1={word[:1]}", f"p2={word[:2]}", f"p3={word[:3]}", f"p4={word[:4]}",
             f"s1={own[-1:]}", f"s2={own[-2:]}", f"s3={own[-3:]}", f"s4={own[-4:]}",
             f"w-2={far_left}", f"w-1={left}", f"w+1={right}", f"w+2={far_right}",
             f"shape-1={shapes[i]}", f"shape+1={shapes[i + 2]}",

@@ -36,7 +36,7 @@ class Nltk:
         from nltk.tag import PerceptronTagger, TnT
 
         random.seed(0)  # The perceptron shuffles.
-        model = TnT() if self == TNT else PerceptronTagger(load=False)
+        model = TnT(C=True) if self == TNT else PerceptronTagger(load=False)
         model.train(sentences)
         path.write_bytes(pickle.dumps(model))
 
