@@ -1,16 +1,18 @@
 """Tagged sentences, held as flat arrays of numbers."""
 
+import warnings
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, compress
 from operator import itemgetter
+from types import NoneType
 from typing import Any, overload
 
 import numpy as np
 
 from tagger.arrays import Ints, offsets_of, ranges
-from tagger.errors import TaggerError
+from tagger.errors import TaggerError, TaggerWarning
 from tagger.limits import MAX_SENTENCE_TOKENS, MAX_TAGS, MAX_TOKEN_CHARACTERS
 from tagger.vocabulary import Vocabulary
 
@@ -54,12 +56,20 @@ class Corpus(Sequence[TaggedSentence]):
                 f"expected sentences of (word, tag) pairs, not {sentences!r:.60}; "
                 "to read a file or a named corpus, pass it to tagger.read_corpus first"
             )
-        builder = CorpusBuilder()
+        builder, untagged = CorpusBuilder(), []
         for number, sentence in enumerate(sentences, 1):
             try:
-                builder.add(*_unzip(sentence))
+                seen, labels = _unzip(sentence)
+                if NoneType in map(type, labels):  # NLTK's readers' tag for a word that has none.
+                    kept = [label is not None for label in labels]
+                    untagged += [number] * kept.count(False)
+                    seen, labels = list(compress(seen, kept)), list(compress(labels, kept))
+                builder.add(seen, labels)
             except TaggerError as error:
                 raise TaggerError(f"sentence {number}: {error}") from None
+        if untagged:
+            message = f"skipped {len(untagged):,} tokens with the tag None, from sentence "
+            warnings.warn(f"{message}{untagged[0]:,} on", TaggerWarning, stacklevel=2)
         return builder.build()
 
     @classmethod

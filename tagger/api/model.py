@@ -56,6 +56,7 @@ class Tagger:
         self.conventions = model.encoder.conventions
         self._label_of_tag = np.array([tag.label for tag in model.tagset.tags], object)
         self._idle: list[Decoder] = []
+        self._last_chosen: tuple[list[Observation], TaggedSentence] = [], []
 
     def tag(self, words: Words, *, fixed: Pins | None = None, greedy: bool = False) -> TaggedSentence:
         """The best tagging of one sentence. `fixed` pins positions to a tag or a set of tags."""
@@ -184,6 +185,18 @@ class Tagger:
         """Which of the words occurred in training."""
         plain = self.conventions.plain(list(words))
         return np.array([word in self._known for word in plain], bool)
+
+    def choose_tag(self, tokens: Words, index: int, history: object) -> str:
+        """One word's tag, as NLTK's taggers ask their `backoff` for it."""
+        words, tagged = self._last_chosen
+        if words != (tokens := self._sentence(tokens)):
+            _, tagged = self._last_chosen = list(tokens), self.tag(tokens)
+        return tagged[index][-1]
+
+    @property
+    def _taggers(self) -> "list[Tagger]":
+        """NLTK's name for a backoff and all that stand behind it."""
+        return [self]
 
     def to_bytes(self) -> bytes:
         return file.to_bytes(self.model)
