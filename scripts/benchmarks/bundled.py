@@ -32,7 +32,7 @@ def bundled(bench: Bench) -> None:
         "Bundled models",
         "From gold tokens. Neither peer was trained on EWT, and both were trained on the Wall "
         "Street Journal, which the treebank samples and the bundled models never saw. "
-        "spaCy's PERSON counts as PER, and its GPE as LOC.",
+        "spaCy's PERSON counts as PER, its GPE as LOC, and its entities lose a leading `the`.",
         *("Model", "Test set", "Score", "spaCy `en_core_web_sm`", "Lead", "NLTK `pos_tag`"),
     )
     for name, dataset in [
@@ -65,11 +65,10 @@ def _score(bench: Bench, model: Model, dataset: Dataset) -> float:
 def _spacy_score(bench: Bench, task: str, dataset: Dataset) -> float:
     import spacy
 
-    def label(token: Any) -> str:
-        if task != "en-ner":
-            return token.tag_ if task == "en-pos" else token.pos_
-        type_ = SPACY_TYPES.get(token.ent_type_)
-        return f"{token.ent_iob_}-{type_}" if type_ else "O"
+    def labels(doc: Any) -> list[str]:
+        if task == "en-ner":
+            return _entity_labels(doc)
+        return [token.tag_ if task == "en-pos" else token.pos_ for token in doc]
 
     pipeline, gold = spacy.load("en_core_web_sm"), dataset.read(bench, "test")
     sentences = unlabelled(gold)
@@ -79,7 +78,16 @@ def _spacy_score(bench: Bench, task: str, dataset: Dataset) -> float:
         disable=["parser", "ner", "lemmatizer"] if task == "en-pos" else [],
     )
     pairs = zip(sentences, docs, strict=True)
-    return score([list(zip(words, map(label, doc), strict=True)) for words, doc in pairs], gold)
+    return score([list(zip(words, labels(doc), strict=True)) for words, doc in pairs], gold)
+
+
+def _entity_labels(doc: Any) -> list[str]:
+    labels = ["O"] * len(doc)
+    for entity in doc.ents:
+        if type_ := SPACY_TYPES.get(entity.label_):
+            start = entity.start + (len(entity) > 1 and entity[0].lower_ == "the")
+            labels[start : entity.end] = [f"B-{type_}"] + [f"I-{type_}"] * (entity.end - start - 1)
+    return labels
 
 
 @isolated
