@@ -8,7 +8,7 @@ import contextlib
 import logging
 import zlib
 from collections.abc import Callable
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -26,6 +26,23 @@ def kernel(function: F) -> F:
     with contextlib.suppress(RuntimeError, OSError):  # No folder is writable.
         dispatcher._cache = _ForgivingCache(function)
     return cast(F, dispatcher)
+
+
+def hot_kernel(function: F) -> F:
+    """A kernel that is called for every sentence, always with arguments of the same types.
+
+    Only the first call works out those types, which can take longer than tagging the sentence.
+    """
+    dispatcher: Any = kernel(function)
+    compiled = None
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        nonlocal compiled
+        compiled = compiled or dispatcher.compile(tuple(map(numba.typeof, arguments)))
+        return compiled(*arguments)
+
+    return cast(F, call)
 
 
 def routine(function: F) -> F:
@@ -48,7 +65,9 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            compiled = super().load_overload(signature, context)
+            # The public method first readies the whole compiler, which takes longer than the rest
+            # of start-up. Code that allocates nothing needs none of it.
+            compiled = self._load_overload(signature, context)
         except Exception:  # Unpickling a damaged file can raise anything.
             compiled = None
             with contextlib.suppress(OSError):

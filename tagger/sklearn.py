@@ -64,8 +64,8 @@ class SequenceTagger(BaseEstimator):  # type: ignore[misc]
         kind = kind_named(given.pop("kind"))
         if kind.loss == "counts":
             raise TaggerError(f"{kind.name} counts words and reads no features: use tagger.train")
-        settings = settings_for(kind, given | {"dev": X_dev})
         features, corpus = _labelled(X, y)
+        settings = settings_for(kind, given | {"dev": X_dev}, corpus.token_count)
         judge = None if X_dev is None and y_dev is None else _judge(*_labelled(X_dev, y_dev))
         encoder = new_encoder(kind, settings, corpus, [LISTED])
         self._tagger = Tagger(fit(kind, settings, encoder, corpus, features=features, judge=judge))

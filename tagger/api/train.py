@@ -50,8 +50,8 @@ def train(
     design |= {"vectors": vectors, "gazetteers": gazetteers}
     given = design | {"optimizer": optimizer, "epochs": epochs, "l1": l1, "l2": l2}
     given |= {"dropout": dropout, "seed": seed, "dev": dev, "init": old}
-    settings = settings_for(chosen, given)
     corpus = _not_empty(sentences, "training")
+    settings = settings_for(chosen, given, corpus.token_count)
     judge = None if dev is None else _judge(_not_empty(dev, "dev"))
     if old:
         _check_continuation(old, chosen, design, corpus)

@@ -1,7 +1,8 @@
 """Attributes: what can be read off a single word. Each is a slice of one of the word's forms."""
 
 import re
-from collections.abc import Callable, Container
+import unicodedata
+from collections.abc import Container
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -38,8 +39,6 @@ def attribute_named(name: str) -> Attribute:
             return Attribute("lower", whole, f"lower:{family.removeprefix('lower')}")
         case "stem", n if n:
             return Attribute("lower", slice(-n), "lower:usual")
-        case "head", n if n:
-            return Attribute("lower", slice(-n, None), "lower:usual")
     raise TaggerError(
         f"unknown attribute {name!r}; choose from word, lower, shape, outline, prefixN, suffixN, "
         "columnN, tags, usual, lowertags, lowerusual, stemN"
@@ -49,31 +48,23 @@ def attribute_named(name: str) -> Attribute:
 class _CharacterClasses(dict[int, str]):
     def __missing__(self, code: int) -> str:
         c = chr(code)
-        self[code] = "X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c
+        letter = unicodedata.category(c)[0] in "LM"
+        self[code] = "X" if c.isupper() else "x" if letter else "d" if c.isdigit() else c
         return self[code]
 
 
 _CLASSES = _CharacterClasses()
 
 
-def outline(word: str) -> str:
+def outlines(words: list[str]) -> list[str]:
     """`Xxxx-dd` for `Mass-12`."""
-    return word[:20].translate(_CLASSES)
+    return [word[:40].translate(_CLASSES) for word in words]
 
 
 @lru_cache(4096)
-def _collapse(classes: str) -> str:
-    return "".join(c for c, _ in groupby(classes))
-
-
-def shape(word: str) -> str:
-    """`Xx-d` for `Mass-12`."""
-    if word.isascii() and word.isalpha() and word.islower():
-        return "x"
-    return _collapse(word[:40].translate(_CLASSES))
-
-
-FORMS: dict[str, Callable[[str], str]] = {"lower": str.lower, "shape": shape, "outline": outline}
+def shape_of(outline: str) -> str:
+    """`Xx-d` for `Xxxx-dd`."""
+    return "".join(c for c, _ in groupby(outline))
 
 
 def endings(word: str) -> list[str]:

@@ -1,15 +1,15 @@
 """The encoder: from tokens to the numbers of their attributes' values, and to rows of weights."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tagger.arrays import Bools, Floats, Ints, split
 from tagger.corpus import Observation, word_of
-from tagger.features.attributes import FORMS, Attribute, attribute_named, emitted_as
+from tagger.features.attributes import Attribute, attribute_named, emitted_as, outlines, shape_of
 from tagger.features.extractors import FeatureFunction
 from tagger.features.gazetteer import Matcher
 from tagger.features.index import build_index, numbers_of
@@ -104,9 +104,11 @@ class Encoder:
     def forms(self, types: Sequence[Any]) -> dict[str, list[str]]:
         """Each form that an attribute reads, for each of these observations."""
         words = [seen[0] for seen in types] if self.feature_columns else list(types)
-        forms = {"word": self.conventions.plain(words)}
-        for name, derive in self._derived_forms:
-            forms[name] = list(map(derive, forms["word"]))
+        words = self.conventions.plain(words)
+        if self._emitted:
+            return {"word": words, "emitted": [emitted_as(self._emitted, word) for word in words]}
+        forms = {"word": words, "lower": list(map(str.lower, words)), "outline": outlines(words)}
+        forms["shape"] = list(map(shape_of, forms["outline"]))
         for column in range(1, self.feature_columns + 1):
             forms[f"column{column}"] = [seen[column] for seen in types]
         return forms
@@ -151,10 +153,9 @@ class Encoder:
         return " ".join(parts) or template.text
 
     @cached_property
-    def _derived_forms(self) -> list[tuple[str, Callable[[str], str]]]:
-        forms = FORMS | {"emitted": partial(emitted_as, frozenset(self.values.get("emitted", ())))}
-        used = {attribute.form for attribute in self.attributes.values()}
-        return [(name, derive) for name, derive in forms.items() if name in used]
+    def _emitted(self) -> frozenset[str]:
+        """What an HMM has emission scores for. Empty in other models."""
+        return frozenset(self.values.get("emitted", ()))
 
     @cached_property
     def _reader(self) -> ValueReader:

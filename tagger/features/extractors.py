@@ -26,7 +26,7 @@ def affixes(prefixes: int = 4, suffixes: int = 5) -> list[str]:
 
 def shape() -> list[str]:
     """The word's pattern of capitals, letters, digits and marks."""
-    return ["shape[0]"]
+    return ["shape[0]", "outline[0]"]
 
 
 def window(size: int = 2) -> list[str]:
@@ -41,7 +41,10 @@ def window(size: int = 2) -> list[str]:
 def lexicon(size: int = 2) -> list[str]:
     """The tags that training gave the word, its stem, and its neighbours up to `size` away."""
     templates = ["tags[0]", "lowertags[0]", *(f"stem{n}[0] suffix{n}[0]" for n in (1, 2, 3))]
-    return templates + [f"lowertags[{offset}]" for offset in _around(size)]
+    templates += ["shape[0] lowertags[0]", *(f"lowertags[{offset}]" for offset in _around(size))]
+    if size:
+        templates += ["lowerusual[-1] lowertags[0]", "lower[0] lowerusual[1]"]
+    return templates
 
 
 def columns(count: int, size: int = 2) -> list[str]:

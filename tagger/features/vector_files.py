@@ -2,7 +2,7 @@
 
 import json
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -75,6 +75,7 @@ def _read_text(path: Path) -> tuple[list[str], Floats]:
     return list(rows), np.stack(list(rows.values()))
 
 
+@cache
 def _download(name: str) -> Path:
     try:
         import huggingface_hub

@@ -3,7 +3,7 @@
 import math
 
 from tagger.arrays import Ints
-from tagger.compiled import inline, kernel
+from tagger.compiled import hot_kernel, inline
 from tagger.inference.lattice import Chain, Lattice
 from tagger.inference.pruning import Bounds
 from tagger.inference.trellis import BACK, TAG, Trellis, sweep
@@ -13,7 +13,7 @@ EXACT = 1e-3  # Room for rounding only: the best path is never lost.
 GREEDY = -math.inf  # Only the leader goes on, so each decision is final.
 
 
-@kernel
+@hot_kernel
 def viterbi(
     trellis: Trellis,
     first_sentence: int,

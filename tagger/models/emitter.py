@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagger.arrays import Floats, Ints
-from tagger.compiled import kernel, routine
+from tagger.compiled import hot_kernel, routine
 from tagger.corpus import Observation, check_strings
 from tagger.errors import TaggerError
 from tagger.features.encoder import Slots
@@ -149,7 +149,7 @@ class Emitter:
         _fold(*self._cache, *tables, self._picked, self._keys, self._rows, own, vectors)
 
 
-@kernel
+@hot_kernel
 def _fold(
     values: Ints,
     folded: Floats,
@@ -177,7 +177,7 @@ def _fold(
             add_picked(out, weights, picked, pick_word(picked, 0, slots, slot, own, vectors[i]))
 
 
-@kernel
+@hot_kernel
 def _emit(
     values: Ints,
     folded: Floats,

@@ -156,6 +156,7 @@ def _check(model: Model) -> None:
         and (np.abs(ending) < 1e9).all(),
         "features": encoder.keys.ndim == 1 and (np.diff(encoder.keys) > 0).all(),
         "descriptions": isinstance(model.data, dict) and isinstance(model.settings, dict),
+        "counts": np.shape(model.extras.get("log_counts", encoder.keys)) == encoder.keys.shape,
         "templates": len(encoder.templates) == len(encoder.texts),
         "tags": model.tagset.tags[0].role == "O"
         and model.tagset.legal[:, model.tagset.may_end].any(axis=1).all(),

@@ -25,7 +25,8 @@ class Model:
     weights: Entries
     """Rows are the encoder's features and columns are tags. An HMM's are log-probabilities."""
     extras: dict[str, Any] = field(default_factory=dict)
-    """An HMM's `ending` scores and `trigrams`; the `scale` that calibration gave the weights."""
+    """An HMM's `ending` scores and `trigrams`; or the weights' calibrating `scale`, and each
+    feature's `log_counts` in training."""
     settings: dict[str, Any] = field(default_factory=dict)
     data: dict[str, Any] = field(default_factory=dict)
     """A description of the training data."""

@@ -30,6 +30,8 @@ def new_encoder(
     texts, functions = sort_extractors(
         default_extractors(settings.window, columns) if extractors is None else extractors
     )
+    if any("emitted[" in text for text in texts):
+        raise TaggerError("the attribute `emitted` is the HMM's own; use `word`")
     if kind.loss == "counts":
         texts = [EMITTED]
     if not settings.order:  # A window model has no history to read.

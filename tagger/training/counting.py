@@ -18,7 +18,12 @@ from tagger.training.description import count_words
 from tagger.training.design import history
 from tagger.vocabulary import Vocabulary
 
-H = dict(rare=10, ending=4.0, word=0.5, back=4.0, least=1e-3, lower=0.5)
+_RARE = 10  # Words seen at most this often show what unknown words are like.
+_LEAST_SHARE = 1e-3  # A word cannot have a tag that is this much less likely than its best.
+
+# Smoothing, as imagined counts: of the shorter ending, of a word's ending, of the shorter history.
+_ENDING_COUNT, _WORD_COUNT, _HISTORY_COUNT = 4.0, 0.2, 6.0
+_LOWER_CASE_SHARE = 0.65
 _FLOOR = -100.0  # log P(word | tag) for a tag that the word cannot have, unless it is pinned.
 _BLOCK = 4096
 
@@ -76,7 +81,7 @@ def _emissions(lexicon: Lexicon, tags: int) -> tuple[list[str], Entries]:
     parts: list[Entries] = []
 
     def add(labels: list[str], posterior: Floats, log_word: Floats) -> None:
-        likely = posterior >= H["least"] * posterior.max(axis=1, keepdims=True)
+        likely = posterior >= _LEAST_SHARE * posterior.max(axis=1, keepdims=True)
         row, column, value = Entries.of(posterior * likely)
         score = np.log(value) + log_word[row] - log_prior[column] - _FLOOR
         parts.append(Entries(row + len(all_names), column, (np.rint(score * 64) / 64).astype("f4")))
@@ -87,13 +92,13 @@ def _emissions(lexicon: Lexicon, tags: int) -> tuple[list[str], Entries]:
     for first in range(0, len(lexicon.words), _BLOCK):
         block = slice(first, first + _BLOCK)
         entries = slice(*np.searchsorted(word, [first, first + _BLOCK]))
-        posterior = by_ending[longest[block]] * np.float32(H["word"])
+        posterior = by_ending[longest[block]] * np.float32(_WORD_COUNT)
         posterior[word[entries] - first, tag[entries]] += count[entries]
-        posterior /= word_counts[block, None] + H["word"]
+        posterior /= word_counts[block, None] + _WORD_COUNT
         texts = lexicon.words[block]
         add([f"={text}" for text in texts], posterior, np.log(word_counts[block] / count.sum()))
         # An unknown capitalised word may be a known one at the start of a sentence.
-        mixed = H["lower"] * posterior[lower[block]] + (1 - H["lower"]) * capitalised
+        mixed = _LOWER_CASE_SHARE * posterior[lower[block]] + (1 - _LOWER_CASE_SHARE) * capitalised
         add([f"~{text}" for text in texts if text.islower()], mixed, np.zeros(len(mixed)))
     return all_names, Entries.stack(parts)
 
@@ -111,7 +116,7 @@ def _ending_model(
     for ladder, text in zip(ladders, lexicon.words, strict=True):
         steps = [every[ending] for ending in endings(text)]
         ladder[1 : len(steps) + 1] = steps
-    rare = word_counts <= max(H["rare"], word_counts.min())
+    rare = word_counts <= max(_RARE, word_counts.min())
     kept = np.bincount(ladders[rare].ravel(), minlength=len(every)) > 1
     kept[0] = True
     ladders = np.where(kept[ladders], np.cumsum(kept)[ladders] - 1, 0)
@@ -124,7 +129,7 @@ def _ending_model(
         np.add.at(votes, (ladders[word[has], length], tag[has]), share[has].astype(np.float32))
         rows, example = np.unique(ladders[:, length], return_index=True)
         rows, shorter = rows[rows > 0], ladders[example[rows > 0], length - 1]
-        votes[rows] += H["ending"] * votes[shorter]
+        votes[rows] += _ENDING_COUNT * votes[shorter]
         votes[rows] /= votes[rows].sum(axis=1, keepdims=True)
     longest = ladders[np.arange(len(ladders)), (ladders > 0).sum(axis=1)]
     return [name for name, is_kept in zip(every, kept, strict=True) if is_kept], votes, longest
@@ -163,5 +168,5 @@ def _interpolate(context: Ints, following: Ints, count: Ints, lower: Floats) -> 
     """Witten-Bell: a context leans on the lower order the more, the more tags have followed it."""
     counts = np.zeros(lower.shape)
     np.add.at(counts, (context, following), count)
-    counts += H["back"] * np.maximum((counts > 0).sum(axis=1, keepdims=True), 1) * lower
+    counts += _HISTORY_COUNT * np.maximum((counts > 0).sum(axis=1, keepdims=True), 1) * lower
     return counts / counts.sum(axis=1, keepdims=True)

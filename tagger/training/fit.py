@@ -16,15 +16,17 @@ from tagger.models.model import Model
 from tagger.models.tagset import TagSet
 from tagger.rows import Entries, Rows
 from tagger.training.calibration import best_scale, held_out
+from tagger.training.continuing import old_counts, old_weights
 from tagger.training.counting import fit_counts
 from tagger.training.description import describe
 from tagger.training.design import Design, build_design
-from tagger.training.gradient import T, fit_lbfgs, fit_online
+from tagger.training.gradient import fit_lbfgs, fit_online
 from tagger.training.layout import drop_unused, is_real_valued, lay_out
 from tagger.training.passes import Learner
-from tagger.training.settings import Settings
+from tagger.training.settings import SMALL_CORPUS, Settings
 from tagger.training.units import Units
 
+_LEAST_WEIGHT, _STEP = 0.04, 1 / 32  # Smaller weights and finer steps change no dev score.
 _PATIENCE = {"adagrad": 3, "lbfgs": 15}  # Epochs without a better dev score before giving up.
 
 
@@ -50,20 +52,22 @@ def fit(
     if kind.loss == "counts":
         return fit_counts(kind, encoder, tagset, corpus, gold, old)
     described = describe(encoder, corpus, tagset, gold, features)
-    design = build_design(described, tagset, gold, corpus.offsets, T["least"])
+    least_count = 1 if corpus.token_count < SMALL_CORPUS else 2
+    design = build_design(described, tagset, gold, corpus.offsets, least_count)
     units = Units.of(design.evidence.listed, len(design.encoder.keys))
     listed = units.standardise(design.evidence.listed)
-    design = replace(design, evidence=design.evidence._replace(listed=listed))
+    counts = design.counts + old_counts(old, design)
+    design = replace(design, evidence=design.evidence._replace(listed=listed), counts=counts)
     if kind.loss in ("lda", "squares"):
         return _fit_by_solving(kind, settings, design, units)
 
-    start = units.for_standard_values(_old_weights(old, design.encoder), _bias(design))
+    start = units.for_standard_values(old_weights(old, design), _bias(design))
     learner = Learner(design, lay_out(design, start), kind.local)
     epochs = _Epochs(kind, learner, units, judge, _PATIENCE[settings.optimizer], advance)
     if settings.optimizer == "lbfgs":
         fit_lbfgs(learner, settings, epochs.watch)
     else:
-        fit_online(learner, kind, settings, epochs.watch)
+        fit_online(learner, kind, settings, epochs.watch, old)
     return epochs.best()
 
 
@@ -103,10 +107,10 @@ class _Epochs:
 
     def _model(self, values: Floats) -> Model:
         design, weights = self._learner.design, self._learner.chain.weights._replace(value=values)
-        keep = np.abs(values) > T["prune"]
+        keep = np.abs(values) > _LEAST_WEIGHT
         start, size = weights.extent[is_real_valued(design.encoder) & ~self._units.binary].T
         keep[ranges(start, size)] = True
-        return _compact(self._kind, design, self._units, weights.entries(keep), self._scale, T["step"])
+        return _compact(self._kind, design, self._units, weights.entries(keep), self._scale, _STEP)
 
 
 def _fit_by_solving(kind: Kind, settings: Settings, design: Design, units: Units) -> Model:
@@ -133,16 +137,10 @@ def _compact(
     value = np.where(exact, weights.value, np.rint(weights.value / step) * step) * scale
     weights = weights._replace(value=value.astype(np.float32)).where(value != 0)
     encoder, weights = drop_unused(design.encoder, units.for_raw_values(weights, _bias(design)))
-    return Model(kind, design.tagset, encoder, weights, {"scale": scale})
+    counts = design.counts[np.searchsorted(design.encoder.keys, encoder.keys)]
+    extras = {"scale": scale, "log_counts": np.rint(np.log2(counts + 1)).astype(np.int8)}
+    return Model(kind, design.tagset, encoder, weights, extras)
 
 
 def _bias(design: Design) -> int:
     return int(design.encoder.rows(BIAS))
-
-
-def _old_weights(old: Model | None, encoder: Encoder) -> Entries:
-    if old is None:
-        return Entries.none()
-    row, column, value = old.weights
-    rows = np.searchsorted(encoder.keys, old.encoder.keys)
-    return Entries(rows[row], column, value / np.float32(old.extras["scale"]))

@@ -6,13 +6,20 @@ import numpy as np
 
 from tagger.arrays import Floats, Ints
 from tagger.kinds import Kind
+from tagger.models.model import Model
 from tagger.optimize import lbfgs
 from tagger.optimize.online import ADAGRAD, AVERAGED, NO_STEP, Online, shrink
 from tagger.training.calibration import best_scale, held_out
+from tagger.training.continuing import resume_adagrad
 from tagger.training.passes import Learner, Objective
 from tagger.training.settings import Settings
 
-T = dict(rate=0.1, damping=0.03, enough=0.02, beam=8.0, cost=2.0, dense=1, budget=1<<24, decay=0.9, least=2, prune=0.04, hold=1, step=1/32, prate=0.1)
+# These were chosen on the dev sets of English, Spanish and Dutch tags and entities together.
+_RATE, _LAST_RATE = 0.1, 0.01
+_DAMPING = 0.03
+_MARGIN = 2.0
+_ENOUGH = 0.02
+_BEAM = 8.0
 
 Watcher = Callable[[Floats, float], bool]
 """Is shown the weights after each epoch, and their calibrating scale. False ends training."""
@@ -33,19 +40,25 @@ def fit_lbfgs(learner: Learner, settings: Settings, watch: Watcher) -> None:
     lbfgs.minimize(loss, len(start), settings.l2, settings.epochs, go_on)
 
 
-def fit_online(learner: Learner, kind: Kind, settings: Settings, watch: Watcher) -> None:
+def fit_online(
+    learner: Learner, kind: Kind, settings: Settings, watch: Watcher, old: Model | None
+) -> None:
     weights, averaged = learner.chain.weights, kind.loss == "perceptron"
     start = weights.value.copy() if weights.value.any() else None
-    optimizer = Online.start(AVERAGED if averaged else ADAGRAD, weights, T["prate"] if averaged else T["rate"], T["damping"])
-    cost = 0.0 if averaged else T["cost"]
-    objective = Objective(kind.probabilistic, cost, settings.dropout, T["enough"], T["beam"])
+    optimizer = Online.start(AVERAGED if averaged else ADAGRAD, weights, _RATE, _DAMPING)
+    if old and not averaged:
+        resume_adagrad(optimizer.memory, weights, old, learner.design)
+    scale = old.extras["scale"] if old else 1.0  # Where the corpus is too small to calibrate on.
+    margin = 0.0 if averaged else _MARGIN
+    objective = Objective(kind.probabilistic, margin, settings.dropout, _ENOUGH, _BEAM)
     random = np.random.default_rng(settings.seed)
-    held = held_out(learner, random) if kind.probabilistic and T["hold"] else learner.sentences[:0]
-    scale = 1.0
-    for epoch, (sentences, calibrate) in enumerate(_schedule(learner.sentences, held, settings.epochs)):
-        if not averaged:
-            optimizer = optimizer._replace(rate=T["rate"] * (1 - T["decay"] * epoch / settings.epochs))
-        learner.run(random.permutation(sentences), objective, optimizer, int(random.integers(1 << 60)))
+    held = held_out(learner, random) if kind.probabilistic else learner.sentences[:0]
+    rates = np.linspace(_RATE, _RATE if averaged else _LAST_RATE, settings.epochs, endpoint=False)
+    schedule = _schedule(learner.sentences, held, settings.epochs)
+    for rate, (sentences, calibrate) in zip(rates.tolist(), schedule, strict=True):
+        optimizer = optimizer._replace(rate=rate)
+        seed = int(random.integers(1 << 60))
+        learner.run(random.permutation(sentences), objective, optimizer, seed)
         if settings.l1 or settings.l2:
             # In continued training, the penalty is on the change from the old weights.
             if start is not None:
@@ -62,8 +75,9 @@ def fit_online(learner: Learner, kind: Kind, settings: Settings, watch: Watcher)
 def _schedule(sentences: Ints, held: Ints, epochs: int) -> Iterator[tuple[Ints, bool]]:
     """Each epoch's sentences. Those held out join half way, and are then seen twice as often."""
     apart = epochs // 2 if len(held) else 0
+    others = np.delete(sentences, held)
     for epoch in range(epochs):
         if epoch < apart:
-            yield np.setdiff1d(sentences, held), epoch == apart - 1
+            yield others, epoch == apart - 1
         else:
-            yield np.concatenate([sentences, held]), False
+            yield np.concatenate([sentences, held]) if apart else sentences, False

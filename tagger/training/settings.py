@@ -9,6 +9,9 @@ from tagger.errors import TaggerError
 from tagger.kinds import Kind, kind_named
 from tagger.limits import MAX_WINDOW
 
+SMALL_CORPUS = 20_000
+"""With fewer tokens, even features that are seen once count, and training takes more epochs."""
+
 _FEATURES = {"window", "extractors", "vectors", "gazetteers"}
 _ONLINE = _FEATURES | {"epochs", "dropout", "dev", "init"}
 _TAKEN = {
@@ -39,12 +42,12 @@ class Settings:
 
 
 _DEFAULTS: dict[str, dict[str, Any]] = {
-    "softmax": {"dropout": 0.2, "l2": 0.5},
-    "crf": {"dropout": 0.2, "l2": 0.5},
-    "perceptron": {"dropout": 0.3},
-    "hinge": {"dropout": 0.2, "l2": 0.5},
-    "lda": {"l2": 10.0},
-    "squares": {"l2": 10.0},
+    "softmax": {"dropout": 0.15, "l2": 0.3},
+    "crf": {"dropout": 0.15, "l2": 0.3},
+    "perceptron": {"dropout": 0.2},
+    "hinge": {"dropout": 0.15, "l2": 0.3},
+    "lda": {"l2": 15.0},
+    "squares": {"l2": 15.0},
 }
 _LBFGS_DEFAULTS = {"epochs": 100, "dropout": 0.0, "l2": 0.5}
 
@@ -59,7 +62,7 @@ def applicable(kind_name: str, settings: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def settings_for(kind: Kind, given: dict[str, Any]) -> Settings:
+def settings_for(kind: Kind, given: dict[str, Any], tokens: int = SMALL_CORPUS) -> Settings:
     """The kind's defaults, overridden by what the user gave. None means not given."""
     given = {name: value for name, value in given.items() if value is not None}
     if given.get("order", kind.orders[0]) not in kind.orders:
@@ -67,7 +70,8 @@ def settings_for(kind: Kind, given: dict[str, Any]) -> Settings:
         raise TaggerError(f"the order of {kind.name} is {orders}, not {given['order']!r}")
     if foreign := given.keys() - applicable(kind.name, given).keys():
         raise TaggerError(f"{kind.name} has no use for {', '.join(sorted(foreign))}")
-    settings = Settings(order=kind.orders[0], **_DEFAULTS.get(kind.loss, {}))
+    epochs = min(max(2 * SMALL_CORPUS // tokens, Settings.epochs), 30)
+    settings = Settings(order=kind.orders[0], epochs=epochs, **_DEFAULTS.get(kind.loss, {}))
     if given.get("optimizer") == "lbfgs":
         if given.get("l1") or given.get("dropout"):
             raise TaggerError("l1 and dropout need the optimizer adagrad: L-BFGS wants a smooth loss")

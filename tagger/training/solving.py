@@ -12,7 +12,7 @@ from tagger.rows import Entries
 from tagger.training.design import Design
 
 _TAGS_AT_ONCE = 16
-L = dict(tol=1e-2, its=60)
+_TOLERANCE, _ITERATIONS = 3e-3, 100
 _NEVER_SEEN = -100.0
 
 
@@ -36,7 +36,7 @@ def solve(design: Design, loss: str, l2: float) -> Iterator[Entries]:
             means = products / np.maximum(sizes[some], 1)
             weights, bias = _discriminants(scatter, means, overall[:, None], prior)
         else:
-            weights, bias = ridge(scatter, products, prior, L["tol"], L["its"])
+            weights, bias = ridge(scatter, products, prior, _TOLERANCE, _ITERATIONS)
         weights[design.encoder.rows(BIAS)] += bias
         row, column, value = Entries.of(weights)
         yield Entries(row, column + first, value)
@@ -47,6 +47,6 @@ def _discriminants(
 ) -> tuple[Floats, Floats]:
     """w = Σ⁻¹(μ - m) and b = log P(tag) - w·(μ + m) / 2, for the covariance Σ within tags."""
     targets = (means - overall) * (prior > 0)
-    weights = scatter.solve(targets, L["tol"], L["its"]) * scatter.sizes.sum()
+    weights = scatter.solve(targets, _TOLERANCE, _ITERATIONS) * scatter.sizes.sum()
     log_prior = np.log(prior, out=np.full(len(prior), _NEVER_SEEN), where=prior > 0)
     return weights, log_prior - (weights * (means + overall)).sum(axis=0) / 2
