@@ -26,6 +26,7 @@ class _Linear:
 
     coef_: Floats
     intercept_: Any
+    _index: Ints
     feature_names_: list[str] | None
     """The feature of each column of `coef_`, if the model learned from dicts."""
 

@@ -45,7 +45,7 @@ def old_counts(old: Model | None, design: Design) -> Floats:
 
 
 def resume_adagrad(memory: Floats, weights: Rows, old: Model, design: Design) -> None:
-    """Slow the old tags' weights by as much as the old data would have: rare features stay quick."""
+    """Slow the old tags' weights as the old data would have. Rare features stay quick."""
     start, size = weights.extent.T
     places = ranges(start, size)
     counts = np.repeat(old_counts(old, design), size)

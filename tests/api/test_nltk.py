@@ -10,7 +10,7 @@ from nltk.corpus.reader import ConllChunkCorpusReader, TaggedCorpusReader
 import tagger
 from tagger import TaggerWarning
 
-WORDS = "The old man saw a small dog .".split()
+WORDS = ["The", "old", "man", "saw", "a", "small", "dog", "."]
 
 
 @pytest.fixture

@@ -1,0 +1,110 @@
+"""`tagger train` and `tagger inspect`, and what every command shares."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import tagger
+from tagger.cli import main
+from tagger.kinds import KINDS
+
+CORPUS = "Ana\tB-PER\nLee\tI-PER\nsaw\tO\nOslo\tB-LOC\n\n" * 5
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("c.tsv").write_text(CORPUS)
+
+
+def run(line):
+    return CliRunner().invoke(main, line.split(), catch_exceptions=False)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_train_then_inspect(kind):
+    trained = run(f"train c.tsv -o m.tagger --kind {kind}")
+    assert (trained.exit_code, trained.stdout) == (0, "")
+    assert f"Trained {kind} on 20 tokens" in trained.stderr
+    assert tagger.load("m.tagger").accuracy(tagger.read_corpus("c.tsv")) == 1
+    shown = run("inspect m.tagger").stdout
+    for fact in (kind, "B-PER", "IOB2", "c.tsv (5 sentences, 20 tokens)", "Strongest features"):
+        assert fact in shown
+    assert ("Strongest transitions" in shown) == (KINDS[kind].orders != (0,))
+
+
+def test_the_options_are_the_arguments_of_train():
+    Path("towns.txt").write_text("Oslo\n")
+    options = "--order 2 --window 1 --epochs 3 --l1 0.01 --l2 0.2 --dropout 0.1 --seed 4"
+    run(f"train c.tsv -o m.tagger --kind crf {options} --gazetteer towns.txt")
+    settings = {"order": 2, "window": 1, "epochs": 3, "l1": 0.01, "l2": 0.2, "dropout": 0.1}
+    corpus, towns = tagger.read_corpus("c.tsv"), {"towns": ["Oslo"]}
+    expected = tagger.train(corpus, "crf", **settings, seed=4, gazetteers=towns)
+    assert Path("m.tagger").read_bytes() == expected.to_bytes()
+
+
+def test_init_and_dev():
+    run("train c.tsv -o m.tagger --kind crf")
+    Path("more.tsv").write_text("saw\tO\nAcme\tB-ORG\n\n" * 10)
+    result = run("train more.tsv --init m.tagger --dev more.tsv -o m.tagger")
+    assert "dev F1 100.00%" in result.stderr
+    assert [tag for _, tag in tagger.load("m.tagger").tag(["Ana", "Lee", "saw", "Acme"])] == [
+        *("B-PER", "I-PER", "O", "B-ORG")
+    ]
+    assert "before that, c.tsv" in " ".join(run("inspect m.tagger").stdout.split())
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("train c.tsv", 2, "--output"),
+        ("train c.tsv -o m --kind lstm", 2, "lstm"),
+        ("train c.tsv -o m --kind hmm --epochs 2", 2, "no use for epochs"),
+        ("train c.tsv -o m --l2 nan", 2, "l2"),
+        ("train c.tsv -o absent/m", 1, "does not exist"),
+        ("train c.tsv -o .", 1, "folder"),
+        ("train c.tsv -o ./c.tsv", 1, "one of the input files"),
+        ("train . -o c.tsv", 1, "one of the input files"),
+        ("train sample --dev c.tsv -o c.tsv", 1, "one of the input files"),
+        ("train absent.tsv -o m", 1, "absent.tsv"),
+        ("train c.tsv -o m --init c.tsv", 1, "not a tagger model"),
+        ("inspect c.tsv", 1, "not a tagger model"),
+        ("inspect absent", 1, "absent"),
+        ("frobnicate", 2, "No such command"),
+    ],
+)
+def test_a_refusal_comes_before_training_and_touches_no_file(monkeypatch, line, status, message):
+    monkeypatch.setattr(tagger, "train", lambda *_, **__: pytest.fail("it started to train"))
+    result = run(line)
+    assert (result.exit_code, result.stdout) == (status, "")
+    assert message in result.stderr
+    assert {path.name: path.read_text() for path in Path().iterdir()} == {"c.tsv": CORPUS}
+
+
+def test_ctrl_c_is_quiet_and_leaves_no_file(monkeypatch):
+    def interrupt(*arguments, **settings):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(tagger, "train", interrupt)
+    assert run("train c.tsv -o m.tagger").exit_code == 130
+    assert [path.name for path in Path().iterdir()] == ["c.tsv"]
+
+
+def test_inspect_needs_no_feature_functions_and_prints_no_control_characters():
+    def letters(words, i):
+        return list(words[i])
+
+    tagger.train([[("\x1b[2J", "[red]"), ("b", "Y")]] * 3, extractors=[letters]).save("m.tagger")
+    shown = run("inspect m.tagger --top 50").stdout
+    assert "letters:?  →  [red]" in shown and "\x1b" not in shown
+
+
+def test_help_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "tagger", "--help"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.split()[-1] for line in result.stderr.splitlines()}
+    assert "click" in imported and "train" in result.stdout
+    assert not imported & {"numba", "scipy", "nltk", "sklearn"}

@@ -1,0 +1,147 @@
+"""The losses against finite differences, enumeration and the textbook."""
+
+import itertools
+
+import numpy as np
+import pytest
+from scipy.special import logsumexp
+
+from tagger import Corpus, Tagger
+from tagger.features import previous_tag_and_word, word_form
+from tagger.kinds import KINDS
+from tagger.models.decoder import Decoder
+from tagger.models.model import Model
+from tagger.models.tagset import TagSet
+from tagger.optimize.online import NO_STEP, Online
+from tagger.rows import Entries, Rows
+from tagger.training.blueprint import new_encoder
+from tagger.training.description import describe
+from tagger.training.design import build_design
+from tagger.training.passes import Learner, Objective
+from tagger.training.settings import settings_for
+
+WORDS = ["a b a c", "b b", "c", "a c b a"]
+PLAIN = ["X Y Z X", "Y X", "Z", "Z Z Y Y"]
+SPANS = ["B-X I-X I-X O", "B-X B-X", "O", "O B-X I-X B-X"]
+WIDTH = 16
+
+
+def length(words, i):
+    return {"length": len(words) / 3, "position": i - 0.5}
+
+
+class Problem:
+    """A tiny corpus, and random weights for every kind of feature, in dense and sparse rows."""
+
+    def __init__(self, kind, order, labels=PLAIN, extractors=None):
+        pairs = zip(WORDS, labels, strict=True)
+        corpus = Corpus.of(list(zip(w.split(), t.split(), strict=True)) for w, t in pairs)
+        self.kind, labelled = KINDS[kind], (corpus.labels, corpus.label_ids, corpus.offsets)
+        extractors = extractors or [
+            *(word_form(), "lower[-1]", "lower[0] lower[1]", previous_tag_and_word(), length)
+        ]
+        encoder = new_encoder(
+            self.kind, settings_for(self.kind, {"order": order}), corpus, extractors
+        )
+        self.tagset = tagset = TagSet.of(*labelled)
+        gold = tagset.encode(*labelled)
+        described = describe(encoder, corpus, tagset, gold, None)
+        self.design = build_design(described, tagset, gold, corpus.offsets, 1)
+        self.gold = np.split(gold, corpus.offsets[1:-1])
+
+        random, rows = np.random.default_rng(0), len(self.design.encoder.keys)
+        matrix = random.normal(0, 0.5, (rows, len(tagset)))
+        matrix *= (random.random(matrix.shape) < 0.8) & (np.arange(rows) > 0)[:, None]
+        self.entries = Entries.of(matrix)
+        self.weights = Rows.lay_out(self.entries, np.arange(rows) % 2 == 1, WIDTH)
+        self.learner = Learner(self.design, self.weights, self.kind.local)
+
+    def loss(self, objective=Objective(), sentences=slice(None)):  # noqa: B008
+        self.learner.tally.value[:] = 0
+        no_step = Online.start(NO_STEP, self.weights)
+        return self.learner.run(self.learner.sentences[sentences].copy(), objective, no_step)
+
+    def path_scores(self, sentence):
+        """Every path's score, summed in plain numpy from what the tagging side computes."""
+        model = Model(self.kind, self.tagset, self.design.encoder, self.entries)
+        words, tags, chain = WORDS[sentence].split(), len(self.tagset), model.chain
+        lattice = Decoder(model).lattice(words, np.array([0, len(words)]))
+        scores = {}
+        for path in itertools.product(range(tags), repeat=len(words)):
+            score, before, last = 0.0, tags, tags
+            for t, tag in enumerate(path):
+                pair = chain.pair[before % len(chain.pair), last]
+                rows = np.array(
+                    [chain.previous[last], pair, chain.correction[lattice.context[t], last]]
+                )
+                step = (lattice.emission[t] + chain.weights.take(rows, WIDTH).sum(axis=0))[:tags]
+                score += step[tag] - (logsumexp(step) if self.kind.local else 0)
+                score += 0 if self.tagset.legal[last, tag] else -np.inf
+                before, last = last, tag
+            scores[path] = score if self.tagset.may_end[last] else -np.inf
+        return scores
+
+
+CHAINS = [("window", 0), ("memm", 1), ("memm", 2), ("crf", 1), ("crf", 2)]
+
+
+@pytest.mark.parametrize("objective", [Objective(), Objective(cost=2.0, dropout=0.3)])
+@pytest.mark.parametrize("labels", [PLAIN, SPANS])
+@pytest.mark.parametrize(("kind", "order"), CHAINS)
+def test_gradients_equal_finite_differences(kind, order, labels, objective):
+    problem, step = Problem(kind, order, labels), 0.02
+    problem.loss(objective)
+    gradient, value = problem.learner.tally.value.copy(), problem.weights.value
+    differences = np.zeros(len(value))
+    for place, weight in enumerate(value.tolist()):
+        for sign in (1, -1):
+            value[place] = weight + sign * step
+            differences[place] += sign * problem.loss(objective) / (2 * step)
+        value[place] = weight
+    assert np.abs(gradient).max() > 0.5
+    np.testing.assert_allclose(gradient, differences, atol=3e-3)
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_a_memm_s_paths_sum_to_one_and_its_loss_is_minus_the_true_path_s_score(order):
+    problem = Problem("memm", order)
+    model = Model(problem.kind, problem.tagset, problem.design.encoder, problem.entries)
+    decoder = Decoder(model)
+    for sentence, gold in enumerate(problem.gold):
+        scores, words = problem.path_scores(sentence), WORDS[sentence].split()
+        assert problem.loss(sentences=[sentence]) == pytest.approx(-scores[tuple(gold)], abs=1e-4)
+        # The decoder divides by the lattice's partition, so these agree only if that is 1.
+        found = decoder.nbest(decoder.lattice(words, np.array([0, len(words)])), len(scores))
+        assert {tuple(path): log_p for path, log_p in found} == pytest.approx(scores, abs=1e-4)
+
+
+@pytest.mark.parametrize("labels", [PLAIN, SPANS])
+@pytest.mark.parametrize("order", [1, 2])
+def test_global_losses_equal_enumeration(order, labels):
+    problem = Problem("crf", order, labels)
+    for sentence, gold in enumerate(problem.gold):
+        scores = problem.path_scores(sentence)
+        gains = np.array(list(scores.values())) - scores[tuple(gold)]
+        mistakes = (np.array(list(scores)) != gold).sum(axis=1)
+        for summing, total in ((True, logsumexp), (False, np.max)):
+            for cost in (0.0, 2.0):
+                loss = problem.loss(Objective(summing, cost), [sentence])
+                assert loss == pytest.approx(total(gains + cost * mistakes), abs=1e-4)
+
+
+def test_the_textbook_s_verb_and_noun():
+    weights = {"VB": (0.2, 0.8, 4, 0.01, 0.1, 0.5), "NN": (0.8, 0.07, -0.2, 0.33, 6, -1.3)}
+    values = {"VB": (0, 1, 0, 1, 1, 0), "NN": (1, 0, 0, 0, 0, 1)}
+
+    def textbook(words, i):
+        return {f"{tag}{n}": value for tag in values for n, value in enumerate(values[tag])}
+
+    problem = Problem("window", 0, ["VB NN VB NN", "NN VB", "VB", "NN NN NN NN"], [textbook])
+    encoder, matrix = problem.design.encoder, np.zeros((len(problem.design.encoder.keys), 2))
+    for column, tag in enumerate(problem.tagset.labels):
+        matrix[encoder.listed_rows([[f"textbook:{tag}{n}" for n in range(6)]]).feature, column] = (
+            weights[tag]
+        )
+    matrix[0] = 0  # Row 0 stands for the features that were always 0.
+    model = Tagger(Model(problem.kind, problem.tagset, encoder, Entries.of(matrix)))
+    assert model.marginals(["race"])[0] == pytest.approx({"VB": 0.80, "NN": 0.20}, abs=0.005)
