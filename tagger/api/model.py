@@ -193,6 +193,8 @@ class Tagger:
             _, tagged = self._last_chosen = list(tokens), self.tag(tokens)
         return tagged[index][-1]
 
+    tag_one = choose_tag
+
     @property
     def _taggers(self) -> "list[Tagger]":
         """NLTK's name for a backoff and all that stand behind it."""
