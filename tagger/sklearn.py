@@ -19,16 +19,19 @@ from tagger.models.decoder import Decoder, batches
 from tagger.models.model import Model
 from tagger.training.blueprint import new_encoder
 from tagger.training.fit import fit
-from tagger.training.settings import settings_for
+from tagger.training.settings import applicable, settings_for
 
 T = TypeVar("T")
 Sequences = Iterable[Iterable[Any]]
+
+# Users' features overlap less than the built-in ones do, and need less regularisation.
+_LIGHT = {"dropout": 0.05, "l2": 0.05}
 
 
 class SequenceTagger(BaseEstimator):  # type: ignore[misc]
     """Tags sequences whose tokens are given as features, and adds none of its own.
 
-    The settings are those of `tagger.train`; one left at None takes the kind's default.
+    The settings are those of `tagger.train`; one left at None takes a default for the kind.
     """
 
     def __init__(
@@ -65,6 +68,8 @@ class SequenceTagger(BaseEstimator):  # type: ignore[misc]
         if kind.loss == "counts":
             raise TaggerError(f"{kind.name} counts words and reads no features: use tagger.train")
         features, corpus = _labelled(X, y)
+        if "dropout" in applicable(kind.name, _LIGHT) and self.optimizer != "lbfgs":
+            given |= {n: v for n, v in applicable(kind.name, _LIGHT).items() if given[n] is None}
         settings = settings_for(kind, given | {"dev": X_dev}, corpus.token_count)
         judge = None if X_dev is None and y_dev is None else _judge(*_labelled(X_dev, y_dev))
         encoder = new_encoder(kind, settings, corpus, [LISTED])

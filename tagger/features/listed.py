@@ -6,7 +6,7 @@ value, and lists and dicts nest. A feature is found by a 63-bit hash, without sp
 """
 
 from collections.abc import Iterable, Mapping, Sequence, Set
-from itertools import chain, compress
+from itertools import chain, compress, repeat, starmap
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -19,7 +19,10 @@ from tagger.features.index import build_index, numbers_of
 from tagger.vocabulary import Vocabulary
 
 _LARGEST = 1e15
-_NUMBER = float, int, np.bool_, Real
+_NO_PREFIX = 1
+# An abstract class is slow to test for, so the usual ones come first.
+_NUMBER, _MAPPING = (float, int, np.bool_, Real), (dict, Mapping)
+_PLAIN = frozenset([str, bool, int, float])
 _TOKENS_AT_ONCE = 1024  # Their dicts and strings stay in the processor's cache.
 
 
@@ -36,18 +39,15 @@ NOTHING_LISTED = Listed(np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros(0
 
 def list_features(tokens: Sequence[Any], names: Vocabulary[str], dtype: Any = np.float32) -> Listed:
     """Number each token's features by `names`, which gains those that are new."""
-    dicts, (start, hashes, value) = _read(tokens)
+    items, (start, hashes, value) = _read(tokens)
     distinct = np.sort(hashes)
     distinct = distinct[np.diff(distinct, prepend=-1) != 0]
     which = numbers_of(build_index(distinct), hashes)
     first, is_first = np.full(len(distinct), len(hashes)), np.zeros(len(hashes), bool)
     np.minimum.at(first, which, np.arange(len(hashes)))
     is_first[first] = True
-    items = compress(chain.from_iterable(map(dict.items, dicts)), is_first.tobytes())
     numbers = np.empty(len(distinct), np.int32)
-    numbers[which[is_first]] = names.add(
-        f"{key}:{value}" if isinstance(value, str) else str(key) for key, value in items
-    )
+    numbers[which[is_first]] = names.add(starmap(_name, compress(items, is_first.tobytes())))
     return _without_zeros(start, numbers[which], value.astype(dtype))
 
 
@@ -67,38 +67,47 @@ def _without_zeros(start: Ints, feature: Ints, value: Floats) -> Listed:
     return Listed(np.searchsorted(kept, start), feature[kept], value[kept])
 
 
-def _read(tokens: Sequence[Any]) -> tuple[list[Any], Listed]:
-    """The tokens as flat dicts, and the hash and value of each of their items."""
-    dicts: list[Any] = []
-    parts = []
+def _read(tokens: Sequence[Any]) -> tuple[Iterable[tuple[Any, Any]], Listed]:
+    """The tokens' flat items, each a key and a string or a number; and their hashes and values."""
+    items, parts = [], []
     for first in range(0, len(tokens) or 1, _TOKENS_AT_ONCE):
         some = tokens[first : first + _TOKENS_AT_ONCE]
         try:
-            parts.append(_read_flat(some))
+            # Flat dicts are the common case, and need no Python code for each feature.
+            values: Iterable[Any] = chain.from_iterable(map(dict.values, some))
+            parts.append(_read_items(map(tuple, some), values, alike=True))
+            items.append(chain.from_iterable(map(dict.items, some)))
         except TypeError:
-            some = [_flatten(token, "", {}) for token in some]
-            parts.append(_read_flat(some))
-        dicts += some
+            values = []
+            keys = [tuple(_flatten(token, None, [], values)) for token in some]
+            parts.append(_read_items(keys, values, alike=False))
+            items.append(chain(zip(chain.from_iterable(keys), values, strict=True)))
     sizes, hashes, value = map(np.concatenate, zip(*parts, strict=True))
-    return dicts, Listed(np.append(0, sizes.cumsum()), hashes, value)
+    return chain.from_iterable(items), Listed(np.append(0, sizes.cumsum()), hashes, value)
 
 
-def _read_flat(dicts: Sequence[Any]) -> tuple[Ints, Ints, Floats]:
-    """Each dict's size, and each item's hash and value. TypeError unless the dicts are flat.
+def _read_items(
+    token_keys: Iterable[tuple[Any, ...]], token_values: Iterable[Any], alike: bool
+) -> tuple[Ints, Ints, Floats]:
+    """Each token's size, and each item's hash and value.
 
-    Dicts with the same keys share a layout: the keys' hashes, and which of the values are text.
+    Tokens with the same keys share a layout, whose keys are hashed once. `alike` assumes that they
+    also agree on which values are text, and raises TypeError where they do not, or are not flat.
     """
-    values = np.fromiter(chain.from_iterable(map(dict.values, dicts)), object)
+    values = np.fromiter(token_values, object)
     layouts = Vocabulary[tuple[Any, ...]]()
-    layout = layouts.add(map(tuple, dicts))
-    keys = list(map(str, chain.from_iterable(layouts)))
+    layout = layouts.add(token_keys)
+    keys = list(chain.from_iterable(layouts))
     sizes = np.fromiter(map(len, layouts), np.int64)
     key_of = ranges((sizes.cumsum() - sizes)[layout], sizes[layout])
     example = np.empty(len(keys), np.int64)
     example[key_of] = np.arange(len(values))
-    is_text = np.array([isinstance(value, str) for value in values[example]], bool)[key_of]
+    checked = values[example] if alike else values
+    is_text = np.fromiter(map(isinstance, checked, repeat(str)), bool)
+    is_text = is_text[key_of] if alike else is_text
 
-    hashes = _hashed(keys)[key_of]
+    is_keyed = np.array([key is not None for key in keys], bool)
+    hashes = np.where(is_keyed, _hashed(list(map(str, keys))), _NO_PREFIX)[key_of]
     hashes[is_text] = _hashed(values[is_text].tolist(), hashes[is_text])
     numbers, value = values[~is_text], np.ones(len(values))
     if not all(issubclass(kind, _NUMBER) for kind in set(map(type, numbers))):
@@ -112,29 +121,42 @@ def _read_flat(dicts: Sequence[Any]) -> tuple[Ints, Ints, Floats]:
     return sizes[layout], hashes, value
 
 
-def _flatten(features: Any, prefix: str, flat: dict[str, float]) -> dict[str, float]:
-    """Add the name and value of each of these features to `flat`."""
-    if isinstance(features, str):
-        flat[prefix + features] = flat.get(prefix + features, 0.0) + 1
+def _flatten(features: Any, key: Any, keys: list[Any], values: list[Any]) -> list[Any]:
+    """Add the items of these features to `keys` and `values`. A bare string's key is None."""
+    if type(features) is list and set(map(type, features)) <= {str}:
+        keys += [key] * len(features)
+        values += features
+    elif isinstance(features, _MAPPING):
+        for name, value in features.items():
+            name = name if key is None else f"{key}:{name}"
+            if type(value) in _PLAIN:
+                keys.append(name)
+                values.append(value)
+            else:
+                _flatten(value, name, keys, values)
+    elif isinstance(features, (str, *_NUMBER)):
+        keys.append(key)
+        values.append(features)
     elif isinstance(features, bytes):
-        _flatten(features.decode(errors="backslashreplace"), prefix, flat)
-    elif isinstance(features, _NUMBER):
-        flat[prefix[:-1]] = flat.get(prefix[:-1], 0.0) + float(features)
-    elif isinstance(features, Mapping):
-        for key, value in features.items():
-            _flatten(value, f"{prefix}{key}:", flat)
+        _flatten(features.decode(errors="backslashreplace"), key, keys, values)
     elif isinstance(features, Iterable):
         # Sets are sorted, because their order differs from one process to the next.
         for feature in sorted(features, key=str) if isinstance(features, Set) else features:
-            if not isinstance(feature, str) and isinstance(feature, _NUMBER):
+            if isinstance(feature, _NUMBER):
                 raise TaggerError(
-                    f"{prefix}{features!r:.40} holds numbers, and a list holds names of features: "
+                    f"{features!r:.40} holds numbers, and a list holds names of features: "
                     "give each number a key of its own, in a dict"
                 )
-            _flatten(feature, prefix, flat)
+            _flatten(feature, key, keys, values)
     elif features is not None:
         raise TaggerError(f"a feature must be a string, a list or a dict, not {features!r:.60}")
-    return flat
+    return keys
+
+
+def _name(key: Any, value: Any) -> str:
+    if not isinstance(value, str):
+        return str(key)
+    return str(value) if key is None else f"{key}:{value}"
 
 
 def _hashed(texts: Sequence[str], prefixes: Ints | None = None) -> Ints:
@@ -144,7 +166,7 @@ def _hashed(texts: Sequence[str], prefixes: Ints | None = None) -> Ints:
     ends = np.flatnonzero(characters == 0)
     if len(ends) != len(texts):  # A text holds the separator.
         ends = np.cumsum([len(text) + 1 for text in texts], dtype=np.int64) - 1
-    hashes = np.ones(len(texts), np.int64) if prefixes is None else prefixes
+    hashes = np.full(len(texts), _NO_PREFIX, np.int64) if prefixes is None else prefixes
     _hash(characters, ends, hashes)
     return hashes
 

@@ -16,6 +16,7 @@ from tagger.training.settings import Settings
 
 # These were chosen on the dev sets of English, Spanish and Dutch tags and entities together.
 _RATE, _LAST_RATE = 0.1, 0.01
+_FEW_FEATURES = 24
 _DAMPING = 0.03
 _MARGIN = 2.0
 _ENOUGH = 0.02
@@ -54,6 +55,9 @@ def fit_online(
     random = np.random.default_rng(settings.seed)
     held = held_out(learner, random) if kind.probabilistic else learner.sentences[:0]
     rates = np.linspace(_RATE, _RATE if averaged else _LAST_RATE, settings.epochs, endpoint=False)
+    if not averaged:  # A step moves a token's scores in proportion to its number of features.
+        features = learner.design.counts.sum() / len(learner.design.gold)
+        rates *= np.clip(_FEW_FEATURES / features, 1, 3)
     schedule = _schedule(learner.sentences, held, settings.epochs)
     for rate, (sentences, calibrate) in zip(rates.tolist(), schedule, strict=True):
         optimizer = optimizer._replace(rate=rate)
