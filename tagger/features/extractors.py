@@ -31,19 +31,19 @@ def shape() -> list[str]:
 
 def window(size: int = 2) -> list[str]:
     """The words up to `size` places each side, with more detail for the nearest two."""
-    templates = [f"lower[{offset}]" for offset in _around(size)]
+    templates = [f"{name}[{offset}]" for name in ("lower", "shape") for offset in _around(size)]
     if size:
-        templates += [f"{name}[{offset}]" for name in ("shape", "suffix3") for offset in (-1, 1)]
+        templates += [f"{name}[{offset}]" for name in ("word", "suffix3") for offset in (-1, 1)]
         templates += ["lower[-1] lower[0]", "lower[0] lower[1]", "shape[-1] shape[0] shape[1]"]
     return templates
 
 
 def lexicon(size: int = 2) -> list[str]:
     """The tags that training gave the word, its stem, and its neighbours up to `size` away."""
-    templates = ["tags[0]", "lowertags[0]", *(f"stem{n}[0] suffix{n}[0]" for n in (1, 2, 3))]
+    templates = ["lowertags[0]", *(f"stem{n}[0] suffix{n}[0]" for n in (1, 2, 3))]
     templates += ["shape[0] lowertags[0]", *(f"lowertags[{offset}]" for offset in _around(size))]
     if size:
-        templates += ["lowerusual[-1] lowertags[0]", "lower[0] lowerusual[1]"]
+        templates += ["lowerusual[-1] lowertags[0]", "lower[0] lowertags[1]"]
     return templates
 
 

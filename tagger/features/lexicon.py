@@ -14,8 +14,6 @@ FOLDS = 10
 UNLISTED = 1
 """The value of a lexicon attribute for a word that the lexicon lacks."""
 
-_LEAST_SHARE = 0.05  # A tag that a word has more rarely than this is left out of its class.
-
 
 @dataclass(frozen=True)
 class Lexicon:
@@ -54,8 +52,7 @@ def tag_classes(
     first = np.flatnonzero(np.diff(form, prepend=-1))
     usual = np.maximum.reduceat(seen * len(tag_names) + tag[:, None], first) % len(tag_names)
     total = np.add.reduceat(seen, first)
-    member = seen > _LEAST_SHARE * total[form]
-    member &= tag[:, None] != usual[form] if not usual_only else False
+    member = (seen > 0) & (tag[:, None] != usual[form]) & (not usual_only)
     # Equal classes get equal sums of random numbers, so each is spelled out only once.
     random = np.random.default_rng(0).integers(1 << 52, size=(2, len(tag_names)))
     sums = np.add.reduceat(member * random[0, tag, None], first) + random[1, usual]

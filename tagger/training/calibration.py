@@ -35,7 +35,7 @@ def best_scale(learner: Learner, sentences: Ints) -> float:
         return learner.run(sentences, Objective(enough=math.inf, beam=12.0), no_step)
 
     # Walk downhill, then take the lowest point of the parabola through the last three.
-    power, direction = -1, -1 if loss(-2) < loss(-1) else 1
+    power, direction = -2, -1 if loss(-3) < loss(-2) else 1
     while loss(power + direction) < loss(power) and abs(power) < _MOST_STEPS:
         power += direction
     below, at, above = loss(power - 1), loss(power), loss(power + 1)

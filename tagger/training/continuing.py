@@ -40,7 +40,7 @@ def old_counts(old: Model | None, design: Design) -> Floats:
     counts = np.zeros(len(design.encoder.keys))
     if old:
         rows = np.searchsorted(design.encoder.keys, old.encoder.keys)
-        counts[rows] = 2.0 ** old.extras.get("log_counts", 0) - 1
+        counts[rows] = 2.0 ** old.extras["log_counts"] - 1
     return counts
 
 

@@ -15,10 +15,10 @@ from tagger.training.passes import Learner, Objective
 from tagger.training.settings import Settings
 
 # These were chosen on the dev sets of English, Spanish and Dutch tags and entities together.
-_RATE, _LAST_RATE = 0.1, 0.01
+_RATE, _LAST_RATE = 0.2, 0.01
 _FEW_FEATURES = 24
-_DAMPING = 0.03
-_MARGIN = 2.0
+_DAMPING = 0.1
+_MARGIN = 4.0
 _ENOUGH = 0.02
 _BEAM = 8.0
 
@@ -50,10 +50,11 @@ def fit_online(
     if old and not averaged:
         resume_adagrad(optimizer.memory, weights, old, learner.design)
     scale = old.extras["scale"] if old else 1.0  # Where the corpus is too small to calibrate on.
-    margin = 0.0 if averaged else _MARGIN
-    objective = Objective(kind.probabilistic, margin, settings.dropout, _ENOUGH, _BEAM)
     random = np.random.default_rng(settings.seed)
     held = held_out(learner, random) if kind.probabilistic else learner.sentences[:0]
+    # A margin inflates the odds, so a kind that gives them has one only if it can be calibrated.
+    margin = _MARGIN if kind.loss == "hinge" or len(held) else 0.0
+    objective = Objective(kind.probabilistic, margin, settings.dropout, _ENOUGH, _BEAM)
     rates = np.linspace(_RATE, _RATE if averaged else _LAST_RATE, settings.epochs, endpoint=False)
     if not averaged:  # A step moves a token's scores in proportion to its number of features.
         features = learner.design.counts.sum() / len(learner.design.gold)

@@ -31,7 +31,7 @@ class Settings:
     order: int = 0
     window: int = 2
     optimizer: str = "adagrad"
-    epochs: int = 8
+    epochs: int = 10
     l1: float = 0.0
     l2: float = 0.0
     dropout: float = 0.0
@@ -42,10 +42,10 @@ class Settings:
 
 
 _DEFAULTS: dict[str, dict[str, Any]] = {
-    "softmax": {"dropout": 0.15, "l2": 0.3},
-    "crf": {"dropout": 0.15, "l2": 0.3},
+    "softmax": {"dropout": 0.25, "l2": 0.2},
+    "crf": {"dropout": 0.25, "l2": 0.2},
     "perceptron": {"dropout": 0.2},
-    "hinge": {"dropout": 0.15, "l2": 0.3},
+    "hinge": {"dropout": 0.25, "l2": 0.2},
     "lda": {"l2": 15.0},
     "squares": {"l2": 15.0},
 }
