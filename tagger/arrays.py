@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
+Index = int | np.integer[Any]
 
 T = TypeVar("T")
 
@@ -27,4 +28,17 @@ def split(flat: list[T], offsets: Ints) -> list[list[T]]:
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """The indices `start .. start + length` of each pair, end to end."""
     before = np.cumsum(lengths) - lengths
-    return np.repeat(starts - before, lengths) + np.arange(lengths.sum())
+    indices: Ints = np.repeat(starts - before, lengths) + np.arange(lengths.sum())
+    return indices
+
+
+def distinct(keys: Ints) -> Ints:
+    """The keys in ascending order, each once."""
+    ascending = np.sort(keys)
+    first = np.ones(len(keys), bool)
+    first[1:] = ascending[1:] != ascending[:-1]
+    return ascending[first]
+
+
+def code_points(text: str) -> Ints:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)

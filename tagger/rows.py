@@ -99,9 +99,9 @@ class Tally(NamedTuple):
     """Sums laid out as the values of some `Rows`, with a list of the rows that were added to."""
 
     value: Floats
-    listed: Bools
+    listed: Bools  # [height]: which rows are among `rows`
     rows: Ints
-    count: Ints
+    used: Ints  # [1]: how many of `rows` are filled in
 
     @classmethod
     def like(cls, matrix: Rows) -> "Tally":
@@ -126,8 +126,8 @@ def add_row(out: Floats, matrix: Rows, row: int, scale: Any) -> None:
 def tally_row(tally: Tally, matrix: Rows, row: int, amounts: Floats, scale: Any) -> None:
     """tally[row] += scale * amounts, in the columns that the row has."""
     start, size = matrix.extent[row, 0], matrix.extent[row, 1]
-    tally.rows[tally.count[0]] = row
-    tally.count[0] += not tally.listed[row]
+    tally.rows[tally.used[0]] = row
+    tally.used[0] += not tally.listed[row]
     tally.listed[row] = True
     if size == len(amounts):
         for j in range(0, size, LANES):

@@ -58,7 +58,9 @@ class Tagger:
         self._idle: list[Decoder] = []
         self._last_chosen: tuple[list[Observation], TaggedSentence] = [], []
 
-    def tag(self, words: Words, *, fixed: Pins | None = None, greedy: bool = False) -> TaggedSentence:
+    def tag(
+        self, words: Words, *, fixed: Pins | None = None, greedy: bool = False
+    ) -> TaggedSentence:
         """The best tagging of one sentence. `fixed` pins positions to a tag or a set of tags."""
         words = self._sentence(words)
         allowed = None if fixed is None else self._allowed(fixed, len(words))
@@ -114,7 +116,9 @@ class Tagger:
 
         def decode(decoder: Decoder, batch: Batch) -> None:
             lattice = decoder.lattice(observations[batch.tokens], batch.offsets)
-            label_ids[batch.tokens] = self.model.tagset.label_ids[decoder.best_path(lattice, greedy)]
+            label_ids[batch.tokens] = self.model.tagset.label_ids[
+                decoder.best_path(lattice, greedy)
+            ]
 
         self._each_batch(decode, _checked(offsets, len(observations)), jobs)
         return label_ids
@@ -150,11 +154,17 @@ class Tagger:
         words = self._sentence(words)
         if not words:
             return [([], 0.0)]
-        paths = self._with_decoder(lambda d: d.nbest(d.lattice(words, np.array((0, len(words)))), n))
+        paths = self._with_decoder(
+            lambda d: d.nbest(d.lattice(words, np.array((0, len(words)))), n)
+        )
         return [(self._label_of_tag[path].tolist(), log_p) for path, log_p in paths]
 
     def confidence(
-        self, observations: list[Observation], offsets: Ints, label_ids: Ints, spans: Spans | None = None
+        self,
+        observations: list[Observation],
+        offsets: Ints,
+        label_ids: Ints,
+        spans: Spans | None = None,
     ) -> tuple[Floats, Floats]:
         """The probability of each token's label, and of each span with its exact ends and type."""
         self._need_probabilities()
@@ -232,9 +242,7 @@ class Tagger:
         self._idle.append(decoder)  # Not after an exception, which may leave its cache half filled.
         return result
 
-    def _each_batch(
-        self, work: Callable[[Decoder, Batch], None], offsets: Ints, jobs: int
-    ) -> None:
+    def _each_batch(self, work: Callable[[Decoder, Batch], None], offsets: Ints, jobs: int) -> None:
         def run(batch: Batch) -> None:
             self._with_decoder(lambda decoder: work(decoder, batch))
 
@@ -267,7 +275,9 @@ class Tagger:
             labels = list(pin) if isinstance(pin, Iterable) and not isinstance(pin, str) else [pin]
             for label in labels:
                 if label not in self.labels:
-                    raise TaggerError(f"the model has no tag {label!r}: {' '.join(self.labels):.400}")
+                    raise TaggerError(
+                        f"the model has no tag {label!r}: {' '.join(self.labels):.400}"
+                    )
             allowed[_position(position, length)] &= [x in labels for x in self._label_of_tag]
         return allowed
 

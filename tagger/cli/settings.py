@@ -17,7 +17,10 @@ def _gazetteers(context: click.Context, option: click.Parameter, paths: tuple[st
 training_options = gathered(
     "settings",
     {
-        "order": {"type": click.IntRange(1, 2), "help": "Previous tags to see.  [default: 1; hmm 2]"},
+        "order": {
+            "type": click.IntRange(1, 2),
+            "help": "Previous tags to see.  [default: 1; hmm 2]",
+        },
         "window": {
             "type": click.IntRange(0, MAX_WINDOW),
             "help": "Words to see on each side.  [default: 2]",

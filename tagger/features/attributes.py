@@ -18,6 +18,10 @@ class Attribute(NamedTuple):
     table: str
     """The table that numbers its values. Those of the lexicon are named `form:view`."""
 
+    @property
+    def reads_lexicon(self) -> bool:
+        return ":" in self.table
+
 
 def attribute_named(name: str) -> Attribute:
     whole = slice(None)

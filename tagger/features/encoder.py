@@ -15,7 +15,14 @@ from tagger.features.gazetteer import Matcher
 from tagger.features.index import build_index, numbers_of
 from tagger.features.lexicon import UNLISTED, Lexicon
 from tagger.features.listed import NOTHING_LISTED, Listed, find_features, index_names
-from tagger.features.templates import LISTED, PAIR, PREVIOUS, VALUE_BITS, Template, compile_templates
+from tagger.features.templates import (
+    LISTED,
+    PAIR,
+    PREVIOUS,
+    VALUE_BITS,
+    Template,
+    compile_templates,
+)
 from tagger.features.values import ValueReader
 from tagger.features.vectors import Vectors
 from tagger.text.conventions import Conventions
@@ -64,6 +71,11 @@ class Encoder:
     def attributes(self) -> dict[str, Attribute]:
         names = (name for template in self.templates.values() for name in template.attributes)
         return {n: attribute_named(n) for n in names if n not in ("tag", "listed", "vector")}
+
+    def values_of(self, name: str) -> list[str]:
+        """The names of an attribute's values."""
+        attribute = self.attributes[name]
+        return self.values[CLASSES if attribute.reads_lexicon else attribute.table]
 
     def code(self, role: str) -> Ints:
         return compile_templates(self.having(role), list(self.attributes))
@@ -146,9 +158,8 @@ class Encoder:
             template.attributes, template.text.split(), template.values(key), strict=False
         ):
             if name == "listed":
-                return self.values[name][value]
-            table = self.attributes[name].table if name != "tag" else ""
-            names = self.values[CLASSES if ":" in table else table] if table else [EDGE, *tags]
+                return self.values[name][int(value)]
+            names = [EDGE, *tags] if name == "tag" else self.values_of(name)
             parts.append(f"{part}={(names[value] or '(unknown)') if value else '(edge)'}")
         return " ".join(parts) or template.text
 

@@ -55,6 +55,7 @@ def _place(index: Ints, key: Any) -> Any:
 
 @kernel
 def _access(index: Ints, keys: Ints, numbers: Ints, entering: bool) -> None:
+    """Enter the keys with their numbers, or else look their numbers up."""
     if not entering:
         look_up(index, keys, numbers)
         return

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tagger.arrays import Ints
+from tagger.arrays import Floats, Ints
 from tagger.rows import Entries
 from tagger.vocabulary import Vocabulary
 
@@ -32,7 +32,7 @@ def tag_classes(
     forms: Ints,
     tags: Ints,
     folds: Ints,
-    counts: Ints,
+    counts: Floats,
     tag_names: Sequence[str],
     usual_only: bool,
     classes: Vocabulary[str],
@@ -62,4 +62,4 @@ def tag_classes(
         entries = slice(first[row], ends[row])
         members = [usual[row, fold], *tag[entries][member[entries, fold]].tolist()]
         names.append(" ".join(tag_names[t] for t in members) if total[row, fold] else "")
-    return classes.add(names)[which.reshape(sums.shape)]
+    return np.take(classes.add(names), which.reshape(sums.shape))

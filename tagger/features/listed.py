@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagger.arrays import Floats, Ints, ranges
+from tagger.arrays import Floats, Ints, code_points, distinct, ranges
 from tagger.compiled import kernel
 from tagger.errors import TaggerError
 from tagger.features.index import build_index, numbers_of
@@ -40,13 +40,13 @@ NOTHING_LISTED = Listed(np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros(0
 def list_features(tokens: Sequence[Any], names: Vocabulary[str], dtype: Any = np.float32) -> Listed:
     """Number each token's features by `names`, which gains those that are new."""
     items, (start, hashes, value) = _read(tokens)
-    distinct = np.sort(hashes)
-    distinct = distinct[np.diff(distinct, prepend=-1) != 0]
-    which = numbers_of(build_index(distinct), hashes)
-    first, is_first = np.full(len(distinct), len(hashes)), np.zeros(len(hashes), bool)
+    features = distinct(hashes)
+    which = numbers_of(build_index(features), hashes)
+    # Only the first occurrence of each feature has its name spelled out.
+    first, is_first = np.full(len(features), len(hashes)), np.zeros(len(hashes), bool)
     np.minimum.at(first, which, np.arange(len(hashes)))
     is_first[first] = True
-    numbers = np.empty(len(distinct), np.int32)
+    numbers = np.empty(len(features), np.int32)
     numbers[which[is_first]] = names.add(starmap(_name, compress(items, is_first.tobytes())))
     return _without_zeros(start, numbers[which], value.astype(dtype))
 
@@ -161,8 +161,7 @@ def _name(key: Any, value: Any) -> str:
 
 def _hashed(texts: Sequence[str], prefixes: Ints | None = None) -> Ints:
     """The hash of each `text:`, going on from that of a prefix. So `k` and `v` make `k:v`."""
-    joined = "\0".join(texts) + "\0"
-    characters = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.int32)
+    characters = code_points("\0".join(texts) + "\0")
     ends = np.flatnonzero(characters == 0)
     if len(ends) != len(texts):  # A text holds the separator.
         ends = np.cumsum([len(text) + 1 for text in texts], dtype=np.int64) - 1

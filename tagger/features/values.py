@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from tagger.arrays import Ints, offsets_of
+from tagger.arrays import Ints, code_points, offsets_of
 from tagger.compiled import kernel
 from tagger.features.attributes import Attribute
 from tagger.features.index import build_index, look_up
@@ -30,10 +30,11 @@ class ValueReader:
             for (form, part, table), other in zip(attributes, unknown, strict=True)
         ]
         self._plan = np.array(plan, np.int64).reshape(-1, 5)
-        keys, numbers = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
+        nothing: Ints = np.zeros(0, np.int64)
+        keys, numbers = [nothing], [nothing]
         for table, (texts, values) in enumerate(tables.values()):
             whole = np.array([(0, 0, _END, table, 0)])
-            keys.append(_read(texts, len(texts), whole, build_index(keys[0]))[0])
+            keys.append(_read(texts, len(texts), whole, build_index(nothing))[0])
             numbers.append(values + 1)  # An index gives 0 for what it lacks.
         self._index = build_index(np.concatenate(keys), np.concatenate(numbers))
 
@@ -45,7 +46,8 @@ class ValueReader:
 
 
 def _read(texts: Sequence[str], words: int, plan: Ints, index: Ints) -> tuple[Ints, Ints]:
-    characters = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.int32)
+    """The hash and the value of each attribute of each word. `texts` runs form by form."""
+    characters = code_points("".join(texts))
     keys, values = np.empty(words * len(plan), np.int64), np.empty(words * len(plan), np.int32)
     _hash_and_look_up(characters, offsets_of(map(len, texts)), words, plan, index, keys, values)
     return keys, values

@@ -88,7 +88,9 @@ def _download(name: str) -> Path:
         return Path(huggingface_hub.snapshot_download(name, allow_patterns=wanted))
     except Exception as error:  # Its own errors, and those of whichever HTTP client it uses.
         reason = str(error).strip().splitlines()[0]
-        raise TaggerError(f"{name} is no file here, and the hub did not give it: {reason}") from None
+        raise TaggerError(
+            f"{name} is no file here, and the hub did not give it: {reason}"
+        ) from None
 
 
 def _read_transformer(folder: Path) -> Vectors:

@@ -61,7 +61,7 @@ class Vectors:
             word = word.lower()
         if word in beginnings:
             return [beginnings[word]]
-        if word.isupper() and word.capitalize() in beginnings or not continuations:
+        if (word.isupper() and word.capitalize() in beginnings) or not continuations:
             spellings = word.capitalize(), word.lower()
             return [beginnings[other] for other in spellings if other in beginnings][:1]
         # The longest piece first, as WordPiece does. A mark begins a new word.

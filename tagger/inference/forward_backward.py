@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tagger.arrays import Floats, Ints
+from tagger.arrays import Floats, Index, Ints
 from tagger.compiled import inline, kernel, routine
 from tagger.inference.lattice import Chain, Lattice, masked_step, next_group, tally_step
 from tagger.inference.pruning import Bounds
@@ -111,7 +111,8 @@ def _run_probability(
     node, score, first, _, scratch = trellis
     probability = 0.0
     for here in range(first[begin - start], first[begin - start + 1]):
-        group, tag = np.int64(node[here, GROUP]), np.int64(node[here, TAG])
+        group: Index = np.int64(node[here, GROUP])
+        tag = np.int64(node[here, TAG])
         log_p = np.float64(score[here, FORWARD])
         for token in range(begin, end):
             log_p -= masked_step(chain, lattice, token, group, tag, scratch[-1])

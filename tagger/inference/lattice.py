@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagger.arrays import Floats, Ints
+from tagger.arrays import Floats, Index, Ints
 from tagger.compiled import inline
 from tagger.lanes import add, copy, log_sum_exp, padded
 from tagger.rows import Rows, Tally, add_row, tally_row
@@ -41,18 +41,18 @@ def width_for(tags: int) -> int:
 
 
 @inline
-def start_tag(chain: Chain) -> int:
+def start_tag(chain: Chain) -> Index:
     return len(chain.previous) - 1
 
 
 @inline
-def next_group(chain: Chain, tag: int) -> int:
+def next_group(chain: Chain, tag: Index) -> Index:
     """The group of every history that follows one which ends in `tag`."""
     return tag if len(chain.pair) > 1 else 0
 
 
 @inline
-def step(chain: Chain, lattice: Lattice, token: int, group: int, tag: int, out: Floats) -> Any:
+def step(chain: Chain, lattice: Lattice, token: int, group: Index, tag: Index, out: Floats) -> Any:
     """Write w·f(o, q', q) for each next tag q into `out`, and return log Z(o, q').
 
     In a locally normalised model, P(q | q', o) = exp(out[q] - log Z). In the others, log Z is 0.
@@ -68,7 +68,7 @@ def step(chain: Chain, lattice: Lattice, token: int, group: int, tag: int, out: 
 
 @inline
 def masked_step(
-    chain: Chain, lattice: Lattice, token: int, group: int, tag: int, out: Floats
+    chain: Chain, lattice: Lattice, token: int, group: Index, tag: Index, out: Floats
 ) -> Any:
     """`step` under the constraints, which come after Z so that P(q | q', o) stays as learned."""
     log_z = step(chain, lattice, token, group, tag, out)
@@ -80,7 +80,7 @@ def masked_step(
 
 @inline
 def tally_step(
-    chain: Chain, context: int, group: int, tag: int, amounts: Floats, tally: Tally
+    chain: Chain, context: int, group: Index, tag: Index, amounts: Floats, tally: Tally
 ) -> None:
     """Add `amounts` to the tally of each row of weights that `step` reads."""
     tally_row(tally, chain.weights, chain.previous[tag], amounts, 1.0)

@@ -112,7 +112,7 @@ def sweep(
                 lead, top = slot, best
         leader = position_of(frontier[lead], top)
         shift = top - log_z
-        path_score += shift
+        path_score += float(shift)
         first[t] = count
         count = _keep(trellis, count, t, lead, leader, top, shift)
         frontier[lead, leader] = IMPOSSIBLE

@@ -18,7 +18,7 @@ from tagger.features.listed import NOTHING_LISTED, Listed
 from tagger.features.templates import LISTED, key_at, type_at
 from tagger.inference.lattice import Lattice
 from tagger.lanes import LANES, add, aligned_zeros, copy, fill, prefetch
-from tagger.models.model import Model, mask
+from tagger.models.model import Model, blank_scores
 from tagger.models.scorer import Picked, add_picked, pick_token, pick_word, prefetch_rows
 from tagger.rows import Rows
 
@@ -55,7 +55,7 @@ class Emitter:
     def __init__(self, model: Model) -> None:
         self._encoder = encoder = model.encoder
         self._weights = model.chain.weights
-        self._blank = mask(np.ones((1, len(model.tagset)), bool))[0]
+        self._blank = blank_scores(model.tagset)
         self._word_code, self._token_code = encoder.code("word"), encoder.code("words")
         room = _STRETCH * max(len(self._word_code), len(self._token_code))
         self._keys, self._rows = np.empty(room, np.int64), np.empty(room, np.int32)
@@ -146,11 +146,12 @@ class Emitter:
         encoder = self._encoder
         tables = encoder.slots, self._word_code, encoder.index, self._weights, self._blank
         own = np.arange(first, first + len(vectors), dtype=np.int32)
-        _fold(*self._cache, *tables, self._picked, self._keys, self._rows, own, vectors)
+        values, folded = self._cache
+        _fold_types(values, folded, *tables, self._picked, self._keys, self._rows, own, vectors)
 
 
 @hot_kernel
-def _fold(
+def _fold_types(
     values: Ints,
     folded: Floats,
     slots: Slots,
@@ -164,6 +165,7 @@ def _fold(
     types: Ints,
     vectors: Floats,
 ) -> None:
+    """folded[type, slot] = w·f over the features that the type gives from that slot."""
     for i in range(len(types)):
         if i % _STRETCH == 0:
             _find_rows(code, values, types, i, 0, len(types), index, weights, keys, rows)
@@ -195,6 +197,7 @@ def _emit(
     emission: Floats,
     context: Ints,
 ) -> None:
+    """emission[token] = the folded rows of its window + w·f over its other features."""
     for sentence in range(len(offsets) - 1):
         start, end = offsets[sentence], offsets[sentence + 1]
         for token in range(start, end):
@@ -210,7 +213,8 @@ def _emit(
                 add(out, folded[type_at(types, token + window[slot], start, end), slot])
             own = rows[place * len(code) : (place + 1) * len(code)]
             add_picked(out, weights, picked, pick_token(picked, 0, own, listed, token))
-            context[token] = values[types[token], context_attribute] if context_attribute >= 0 else 0
+            word = types[token]
+            context[token] = values[word, context_attribute] if context_attribute >= 0 else 0
 
 
 @routine

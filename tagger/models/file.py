@@ -28,6 +28,7 @@ VERSION = 1
 _HEAD = struct.Struct("<8sIQ32s")  # magic, version, length of the body, SHA-256 of the body
 _TYPES = ("|i1", "<i2", "<i4", "<i8", "<f4")
 _LARGEST_BODY = 1 << 32
+_MALFORMED = zlib.error, ValueError, TypeError, LookupError, AttributeError, RecursionError
 
 
 def to_bytes(model: Model) -> bytes:
@@ -88,7 +89,7 @@ def from_bytes(data: bytes, name: str, functions: dict[str, FeatureFunction] | N
         needed, given = list(state["functions"]), functions or {}
         model = _build(state, {function: given.get(function, _absent) for function in needed})
         _check(model)
-    except (zlib.error, ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+    except _MALFORMED as error:
         raise TaggerError(f"{name} was altered, and is not a whole model: {error}") from None
     if functions is not None and (missing := [n for n in needed if n not in functions]):
         raise TaggerError(
@@ -160,7 +161,8 @@ def _check(model: Model) -> None:
         "templates": len(encoder.templates) == len(encoder.texts),
         "tags": model.tagset.tags[0].role == "O"
         and model.tagset.legal[:, model.tagset.may_end].any(axis=1).all(),
-        "vectors": not vectors or (vectors.table.ndim, len(vectors.table)) == (2, len(vectors.words)),
+        "vectors": not vectors
+        or (vectors.table.ndim, len(vectors.table)) == (2, len(vectors.words)),
     }
     if faults := [part for part, is_sound in sound.items() if not is_sound]:
         raise ValueError(f"its {' and '.join(faults)} are out of range")

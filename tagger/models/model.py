@@ -66,6 +66,11 @@ def build_chain(
     )
 
 
+def blank_scores(tagset: TagSet) -> Floats:
+    """One token's scores before any feature counts."""
+    return mask(np.ones((1, len(tagset)), bool)).ravel()
+
+
 def mask(allowed: Bools) -> Floats:
     """Padded rows of scores: 0 where a tag is allowed, else IMPOSSIBLE."""
     height, tags = allowed.shape

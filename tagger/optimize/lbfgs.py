@@ -22,8 +22,8 @@ def minimize(
         value, gradient = loss(weights)
         return value + l2 * float(weights @ weights) / 2, gradient + l2 * weights
 
-    def callback(weights: Any) -> None:
-        if not go_on(weights):
+    def callback(xk: Any) -> None:
+        if not go_on(xk):
             raise StopIteration
 
     optimize.minimize(

@@ -10,7 +10,7 @@ from tagger.arrays import Floats, Ints
 
 
 class Scatter:
-    """S = Σ (x - m)(x - m)' + l2 I over the rows x of a matrix, where m is the mean of x's group."""
+    """S = Σ (x - m)(x - m)' + l2 I over a matrix's rows x, where m is the mean of x's group."""
 
     def __init__(self, matrix: Any, groups: Ints, l2: float) -> None:
         self._matrix, self._l2 = matrix, l2
@@ -38,7 +38,8 @@ class Scatter:
         system = LinearOperator((targets.size, targets.size), product, dtype=matrix.dtype)
         scaled = (targets / root / norms).astype(matrix.dtype).ravel()
         solution, _ = cg(system, scaled, rtol=tolerance, maxiter=iterations)
-        return solution.reshape(shape) / root * norms
+        weights: Floats = solution.reshape(shape) / root * norms
+        return weights
 
 
 def one_hot(groups: Ints, count: int, dtype: Any) -> Any:

@@ -40,7 +40,7 @@ def take_step(optimizer: Online, weights: Rows, gradient: Tally) -> None:
         return
     value, memory = weights.value, optimizer.memory
     rate, step = spread(optimizer.rate), spread(optimizer.steps[0])
-    for i in range(gradient.count[0]):
+    for i in range(gradient.used[0]):
         row = gradient.rows[i]
         gradient.listed[row] = False
         # A sparse row's lanes run into the rows after it, which only takes their step early.
@@ -54,7 +54,7 @@ def take_step(optimizer: Online, weights: Rows, gradient: Tally) -> None:
                 store(memory, j, load(memory, j) - step * rate * g)
                 store(value, j, load(value, j) - rate * g)
             store(gradient.value, j, spread(0.0))
-    gradient.count[0] = 0
+    gradient.used[0] = 0
     optimizer.steps[0] += 1
 
 

@@ -49,7 +49,7 @@ class NamedCorpus:
                 f"the corpus {self.name} is not installed; "
                 f"get it with: tagger corpora fetch {self.name}"
             )
-        patterns = [self.splits[split]] if split in self.splits else self.files.split()
+        patterns = [self.splits[split]] if split and split in self.splits else self.files.split()
         paths = [path for pattern in patterns for path in nltk_data.files_matching(folder, pattern)]
         if not paths:
             raise TaggerError(

@@ -69,7 +69,7 @@ def open_text(path: Input, encoding: str = "utf-8") -> Iterator[TextIO]:
         counter = _LineCounter(_open_bytes(path, stack), name)
         try:
             codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-            stream = io.TextIOWrapper(counter, codec, newline="")  # type: ignore[type-var]
+            stream = io.TextIOWrapper(counter, codec, newline="")
         except LookupError:
             raise TaggerError(f"unknown encoding {encoding!r}: try utf-8 or cp1252") from None
         try:

@@ -1,6 +1,7 @@
 """The HMM and the baseline. Their weights are log-probabilities, worked out from counts."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -35,10 +36,10 @@ def fit_counts(
 ) -> Model:
     words = encoder.conventions.plain(list(map(word_of, corpus.types)))
     lexicon = count_words(encoder.lexicon, words, corpus.type_ids, gold)
-    extras = {}
+    extras: dict[str, Any] = {}
+    parts: list[Part] = []
     if kind.name == "baseline":
         names, emission = _frequencies(lexicon, len(tagset))
-        parts = []
     else:
         names, emission = _emissions(lexicon, len(tagset))
         extras["trigrams"] = _count_trigrams(gold, corpus.offsets, old)
@@ -73,7 +74,7 @@ def _emissions(lexicon: Lexicon, tags: int) -> tuple[list[str], Entries]:
     those, P(word) is the same under every tag and is left out.
     """
     word, tag, count = lexicon.counts
-    word_counts = np.bincount(word, count)
+    word_counts = np.bincount(word, count).astype(np.float64)
     log_prior = np.log((np.bincount(tag, count, tags) + 0.1) / count.sum())
     names, by_ending, longest = _ending_model(lexicon, word_counts, tags)
     capitalised = by_ending[names.index("X*") if "X*" in names else 0]
@@ -152,7 +153,8 @@ def _transitions(encoder: Encoder, trigrams: Ints, tags: int) -> tuple[list[Part
     before, last, following, count = trigrams.T
     unigram = np.bincount(following, count, tags + 1) + 0.1
     bigram = _interpolate(last, following, count, np.tile(unigram / unigram.sum(), (tags + 1, 1)))
-    parts = [(encoder.templates[PREVIOUS].key(np.arange(tags + 1)), Entries.of(np.log(bigram[:, 1:])))]
+    keys = encoder.templates[PREVIOUS].key(np.arange(tags + 1))
+    parts = [(keys, Entries.of(np.log(bigram[:, 1:])))]
     ending = np.log(bigram[None, 1:, 0])
     if PAIR in encoder.templates:
         keys, which = np.unique(encoder.templates[PAIR].key(before, last), return_inverse=True)
@@ -169,4 +171,5 @@ def _interpolate(context: Ints, following: Ints, count: Ints, lower: Floats) -> 
     counts = np.zeros(lower.shape)
     np.add.at(counts, (context, following), count)
     counts += _HISTORY_COUNT * np.maximum((counts > 0).sum(axis=1, keepdims=True), 1) * lower
-    return counts / counts.sum(axis=1, keepdims=True)
+    counts /= counts.sum(axis=1, keepdims=True)
+    return counts

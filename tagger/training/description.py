@@ -53,9 +53,10 @@ def describe(
     jackknife = _Jackknife(encoder.lexicon, lexicon, forms["word"], word, fold, variants, gold)
 
     values = np.zeros((len(word) + 1, len(encoder.attributes)), np.int32)
-    for column, (name, (form, part, table)) in enumerate(encoder.attributes.items()):
+    for column, (name, attribute) in enumerate(encoder.attributes.items()):
+        form, part, table = attribute
         texts = [text[part] for text in forms[form]]
-        if ":" in table:
+        if attribute.reads_lexicon:
             values[1:, column] = jackknife.classes(table, texts, tagset, tables[CLASSES])
             continue
         vocabulary = tables.setdefault(table, Vocabulary.of([EDGE]))
@@ -119,7 +120,8 @@ class _Jackknife:
             classes = tag_classes(*seen, tagset.names, view == "usual", names)
             self.tables[table] = np.vstack([classes, np.full((1, FOLDS + 1), UNLISTED, np.int32)])
         rows = np.array([forms.get(text, -1) for text in texts])
-        return self.tables[table][rows[self._word], self._fold]
+        seen_by_fold: Ints = self.tables[table][rows[self._word], self._fold]
+        return seen_by_fold
 
 
 def _admit_frequent(vocabulary: Vocabulary[str], texts: list[str], types: Ints, room: int) -> None:

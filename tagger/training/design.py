@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagger.arrays import Floats, Ints
+from tagger.arrays import Floats, Ints, distinct
 from tagger.compiled import inline, kernel
 from tagger.errors import TaggerError
-from tagger.features.encoder import CLASSES, Encoder, Slots
+from tagger.features.encoder import Encoder, Slots
 from tagger.features.index import build_index, numbers_of
 from tagger.features.listed import Listed
 from tagger.features.templates import JOINED, LISTED, PAIR, PREVIOUS, feature_keys, type_at
@@ -18,8 +18,12 @@ from tagger.models.scorer import Picked, pick_token, pick_word
 from tagger.models.tagset import TagSet
 from tagger.training.description import Description
 
+_ENTRIES_AT_ONCE = 1 << 20
+
 
 class Evidence(NamedTuple):
+    """All that a compiled pass reads of the training sentences, besides their tags."""
+
     types: Ints  # [tokens]
     offsets: Ints  # [sentences + 1]
     slots: Slots
@@ -41,11 +45,12 @@ class Design:
 
     def batches(self) -> Iterator[tuple[slice, Listed]]:
         """The matrix in full, a stretch of tokens at a time. It leaves out previous tags."""
-        offsets, picked = self.evidence.offsets, Picked.for_encoder(self.encoder, self.evidence.listed)
-        cuts = np.searchsorted(offsets, np.arange(0, offsets[-1], (1 << 20) // len(picked.row) + 1))
+        offsets = self.evidence.offsets
+        most = len(Picked.for_encoder(self.encoder, self.evidence.listed).row)  # For one token.
+        cuts = np.searchsorted(offsets, np.arange(0, offsets[-1], _ENTRIES_AT_ONCE // most + 1))
         for first, last in pairwise(np.unique([*cuts, len(offsets) - 1])):
             tokens = slice(offsets[first], offsets[last])
-            room = (tokens.stop - tokens.start + 1) * len(picked.row)
+            room = (tokens.stop - tokens.start + 1) * most
             out = Picked(np.empty(room, np.int32), np.empty(room, np.float32))
             start = np.zeros(tokens.stop - tokens.start + 1, np.int64)
             _pick_sentences(self.evidence, first, last, out, start)
@@ -80,8 +85,8 @@ def build_design(
         listed_rows = found.add(encoder.templates[LISTED].key(listed.feature), always=True)
 
     keys, counts, always = map(np.concatenate, (found.keys, found.counts, found.always))
-    chosen = np.sort(np.concatenate([encoder.keys, keys[always | (counts >= least_count)]]))
-    encoder = replace(encoder, keys=_distinct(chosen))
+    chosen = np.concatenate([encoder.keys, keys[always | (counts >= least_count)]])
+    encoder = replace(encoder, keys=distinct(chosen))
     final_row = numbers_of(encoder.index, keys)
     evidence = Evidence(
         types,
@@ -93,7 +98,7 @@ def build_design(
         final_row[token_rows],
         listed._replace(feature=final_row[listed_rows]),
     )
-    counts = np.bincount(final_row, counts, len(encoder.keys))
+    counts = np.bincount(final_row, counts, len(encoder.keys)).astype(np.float64)
     counts[0] = 0
     return Design(encoder, tagset, evidence, gold, counts)
 
@@ -117,12 +122,12 @@ class _Found:
 
     def add(self, keys: Ints, counts: Any = None, always: bool = False) -> Ints:
         """The number of each occurrence's feature. `always` keeps even the rare ones."""
-        distinct = _distinct(np.sort(keys))
-        local = numbers_of(build_index(np.append(-1, distinct)), keys) - 1
+        features = distinct(keys)
+        local = numbers_of(build_index(np.append(-1, features)), keys) - 1
         numbers = local + sum(map(len, self.keys))
-        self.keys.append(distinct)
-        self.counts.append(np.bincount(local, counts, len(distinct)).astype(np.float64))
-        self.always.append(np.full(len(distinct), always))
+        self.keys.append(features)
+        self.counts.append(np.bincount(local, counts, len(features)).astype(np.float64))
+        self.always.append(np.full(len(features), always))
         return numbers
 
     def add_templates(
@@ -135,15 +140,10 @@ class _Found:
         return numbers
 
 
-def _distinct(ascending: Ints) -> Ints:
-    return ascending[np.diff(ascending, prepend=-2) != 0]
-
-
 def _check_room(encoder: Encoder) -> None:
     for template in encoder.having("word") + encoder.having("words"):
         for name in template.attributes:
-            table = encoder.attributes[name].table
-            if len(encoder.values[CLASSES if ":" in table else table]) > 1 << template.bits:
+            if len(encoder.values_of(name)) > 1 << template.bits:
                 raise TaggerError(
                     f"the template {template.text!r} has room for {1 << template.bits:,} values "
                     f"of {name}, and this corpus has more: give it fewer parts"

@@ -15,7 +15,7 @@ _DENSE_WEIGHTS = 1 << 24
 
 
 def lay_out(design: Design, start: Entries) -> Rows:
-    """The commonest features get a weight for every tag; the others, for the tags seen with them."""
+    """Common features get a weight for every tag; the others, for the tags seen with them."""
     encoder, width = design.encoder, width_for(len(design.tagset))
     room = _DENSE_WEIGHTS // width
     too_rare = np.partition(design.counts, -room)[-room] if room < len(design.counts) else 0

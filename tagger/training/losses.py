@@ -68,7 +68,7 @@ def global_loss(
     if math.isnan(loss):
         return loss
     row = trellis.scratch[-1]
-    loss -= _follow(chain, lattice, gold, 0.0, row, gradient, tally)
+    loss -= _path_score(chain, lattice, gold, row)
     if summing and abs(loss) >= enough:
         backward(chain, lattice, 0, trellis, gradient, tally)
     else:
@@ -77,13 +77,24 @@ def global_loss(
         if summing:
             return loss
         trace_back(trellis, 0, len(gold), path)
-        _follow(chain, lattice, path[: len(gold)], 1.0, row, gradient, tally)
-    _follow(chain, lattice, gold, -1.0, row, gradient, tally)
+        _count_path(chain, lattice, path[: len(gold)], 1.0, row, gradient, tally)
+    _count_path(chain, lattice, gold, -1.0, row, gradient, tally)
     return loss
 
 
 @routine
-def _follow(
+def _path_score(chain: Chain, lattice: Lattice, path: Ints, row: Floats) -> float:
+    score, tag = 0.0, start_tag(chain)
+    group = next_group(chain, tag)
+    for token in range(len(path)):
+        step(chain, lattice, token, group, tag, row)
+        score += row[path[token]]
+        group, tag = next_group(chain, tag), np.int64(path[token])
+    return score
+
+
+@routine
+def _count_path(
     chain: Chain,
     lattice: Lattice,
     path: Ints,
@@ -91,18 +102,13 @@ def _follow(
     row: Floats,
     gradient: Floats,
     tally: Tally,
-) -> float:
-    """Add `count` to the gradient along a path; or, with a count of 0, return the path's score."""
-    score, tag = 0.0, start_tag(chain)
+) -> None:
+    """Add `count` to the gradient in each score along a path."""
+    tag = start_tag(chain)
     group = next_group(chain, tag)
     for token in range(len(path)):
-        if count:
-            fill(row, 0.0)
-            row[path[token]] = count
-            gradient[token, path[token]] += count
-            tally_step(chain, lattice.context[token], group, tag, row, tally)
-        else:
-            step(chain, lattice, token, group, tag, row)
-            score += row[path[token]]
+        fill(row, 0.0)
+        row[path[token]] = count
+        gradient[token, path[token]] += count
+        tally_step(chain, lattice.context[token], group, tag, row, tally)
         group, tag = next_group(chain, tag), np.int64(path[token])
-    return score

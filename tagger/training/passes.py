@@ -11,7 +11,7 @@ from tagger.inference.lattice import Chain, Lattice
 from tagger.inference.pruning import Bounds, beam_bounds
 from tagger.inference.trellis import Trellis, Workspace
 from tagger.lanes import aligned_zeros, copy
-from tagger.models.model import build_chain, mask
+from tagger.models.model import blank_scores, build_chain
 from tagger.models.scorer import Picked, add_picked
 from tagger.optimize.online import Online, take_step
 from tagger.rows import Rows, Tally, tally_row
@@ -54,7 +54,7 @@ class Learner:
         scores = aligned_zeros(longest, width)
         self._scratch = _Scratch(
             Picked.for_encoder(design.encoder, design.evidence.listed),
-            mask(np.ones((1, len(design.tagset)), bool))[0],
+            blank_scores(design.tagset),
             Lattice(scores, np.zeros(longest, np.int32), scores[:0], np.zeros(2, np.int64)),
             aligned_zeros(longest, width),
             np.zeros(longest, np.int32),
@@ -128,5 +128,5 @@ def _drop(picked: Picked, count: int, dropout: float, seed: int) -> int:
     for i in range(count):
         state = state * multiplier + np.uint64(1)
         picked.row[kept], picked.value[kept] = picked.row[i], scale * picked.value[i]
-        kept += state >= limit
+        kept += int(state >= limit)
     return kept

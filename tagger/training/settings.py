@@ -49,7 +49,7 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
     "lda": {"l2": 15.0},
     "squares": {"l2": 15.0},
 }
-_LBFGS_DEFAULTS = {"epochs": 100, "dropout": 0.0, "l2": 0.5}
+_LBFGS_DEFAULTS: dict[str, Any] = {"epochs": 100, "dropout": 0.0, "l2": 0.5}
 
 
 def applicable(kind_name: str, settings: dict[str, Any]) -> dict[str, Any]:
@@ -74,7 +74,9 @@ def settings_for(kind: Kind, given: dict[str, Any], tokens: int = SMALL_CORPUS) 
     settings = Settings(order=kind.orders[0], epochs=epochs, **_DEFAULTS.get(kind.loss, {}))
     if given.get("optimizer") == "lbfgs":
         if given.get("l1") or given.get("dropout"):
-            raise TaggerError("l1 and dropout need the optimizer adagrad: L-BFGS wants a smooth loss")
+            raise TaggerError(
+                "l1 and dropout need the optimizer adagrad: L-BFGS wants a smooth loss"
+            )
         settings = replace(settings, **_LBFGS_DEFAULTS)
     elif given.get("optimizer", "adagrad") != "adagrad":
         raise TaggerError(f"unknown optimizer {given['optimizer']!r}; choose adagrad or lbfgs")

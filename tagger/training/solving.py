@@ -1,6 +1,7 @@
 """Fitting weights by solving linear equations: least squares and linear discriminant analysis."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -18,13 +19,8 @@ _NEVER_SEEN = -100.0
 
 def solve(design: Design, loss: str, l2: float) -> Iterator[Entries]:
     """The weights, a few tags at a time, so that features × tags is never held in full."""
-    width, gold, tags = len(design.encoder.keys), design.gold, len(design.tagset)
-    blocks = [
-        sparse.csr_array((value, feature, start.astype(np.int32)), (len(start) - 1, width), copy=True)
-        for _, (start, feature, value) in design.batches()
-    ]
-    matrix = sparse.vstack(blocks, format="csr")
-    del blocks
+    gold, tags = design.gold, len(design.tagset)
+    matrix = _matrix(design)
     scatter = Scatter(matrix, gold if loss == "lda" else np.zeros_like(gold), max(l2, 1e-3))
     sums = one_hot(gold, tags, np.float32).T @ matrix
     sizes = np.bincount(gold, minlength=tags)
@@ -40,6 +36,15 @@ def solve(design: Design, loss: str, l2: float) -> Iterator[Entries]:
         weights[design.encoder.rows(BIAS)] += bias
         row, column, value = Entries.of(weights)
         yield Entries(row, column + first, value)
+
+
+def _matrix(design: Design) -> Any:
+    """[tokens, features]"""
+    blocks = []
+    for _, (start, feature, value) in design.batches():
+        shape = len(start) - 1, len(design.encoder.keys)
+        blocks.append(sparse.csr_array((value, feature, start.astype(np.int32)), shape, copy=True))
+    return sparse.vstack(blocks, format="csr")
 
 
 def _discriminants(
