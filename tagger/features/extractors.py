@@ -40,10 +40,10 @@ def window(size: int = 2) -> list[str]:
 
 def lexicon(size: int = 2) -> list[str]:
     """The tags that training gave the word, its stem, and its neighbours up to `size` away."""
-    templates = ["lowertags[0]", *(f"stem{n}[0] suffix{n}[0]" for n in (1, 2, 3))]
+    templates = ["tags[0]", "lowertags[0]", *(f"stem{n}[0] suffix{n}[0]" for n in (1, 2, 3))]
     templates += ["shape[0] lowertags[0]", *(f"lowertags[{offset}]" for offset in _around(size))]
     if size:
-        templates += ["lowerusual[-1] lowertags[0]", "lower[0] lowertags[1]"]
+        templates += ["lowerusual[1]", "lowerusual[-1] lowertags[0]", "lower[0] lowertags[1]"]
     return templates
 
 

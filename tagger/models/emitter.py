@@ -22,13 +22,13 @@ from tagger.models.model import Model, blank_scores
 from tagger.models.scorer import Picked, add_picked, pick_token, pick_word, prefetch_rows
 from tagger.rows import Rows
 
-BATCH_TOKENS = 4096
+BATCH_TOKENS = 2048
 """The scores of this many tokens stay in the processor's cache."""
 
 _STRETCH = 32  # Words or tokens whose features are looked up together.
 _LOOK_AHEAD = 8
 _CACHE_BYTES = 48 << 20
-_CACHE_WORDS = 4 * BATCH_TOKENS, 16 * BATCH_TOKENS  # At least, at most.
+_CACHE_WORDS = 1 << 14, 1 << 16  # At least, at most.
 _CACHE_CHARACTERS = 4 << 20
 
 

@@ -10,9 +10,10 @@ from tagger.optimize.online import NO_STEP, Online
 from tagger.training.passes import Learner, Objective
 
 _HELD_SHARE = 0.1
-_HELD_TOKENS = 200, 6000  # With fewer, the scale is left alone; more would add little.
+_HELD_TOKENS = 200, 3000  # With fewer, the scale is left alone; more would add little.
 _RUN = 10  # Sentences are held out in runs, since neighbours share their rare words.
-_STEP, _MOST_STEPS = 1.25, 20
+_STEP, _FIRST_POWER, _MOST_STEPS = 1.25, -2, 20  # The scales tried are powers of the step.
+_LARGEST_SCALE = 1.25  # Sentences that are all tagged right would have it grow without end.
 
 
 def held_out(learner: Learner, random: np.random.Generator) -> Ints:
@@ -35,11 +36,11 @@ def best_scale(learner: Learner, sentences: Ints) -> float:
         return learner.run(sentences, Objective(enough=math.inf, beam=12.0), no_step)
 
     # Walk downhill, then take the lowest point of the parabola through the last three.
-    power, direction = -2, -1 if loss(-3) < loss(-2) else 1
+    power = _FIRST_POWER
+    direction = -1 if loss(power - 1) < loss(power) else 1
     while loss(power + direction) < loss(power) and abs(power) < _MOST_STEPS:
         power += direction
     below, at, above = loss(power - 1), loss(power), loss(power + 1)
     weights.value[:] = original
-    # Sentences that are all tagged right would have the scale grow without end.
     shift = (below - above) / (2 * (below - 2 * at + above)) if min(below, above) > at else 0
-    return min(float(_STEP ** (power + shift)), 1.25)
+    return min(float(_STEP ** (power + shift)), _LARGEST_SCALE)

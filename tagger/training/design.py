@@ -20,6 +20,8 @@ from tagger.training.description import Description
 
 _ENTRIES_AT_ONCE = 1 << 20
 
+_LARGE_CORPUS = 400_000  # Tokens.
+
 
 class Evidence(NamedTuple):
     """All that a compiled pass reads of the training sentences, besides their tags."""
@@ -69,8 +71,12 @@ def build_design(
 
     found = _Found()
     each_type = np.arange(len(values), dtype=np.int32), np.array([0, len(values)])
-    word_rows = found.add_templates(encoder.code("word"), values, *each_type, type_counts)
-    token_rows = found.add_templates(encoder.code("words"), values, types, offsets, None)
+    word_rows = found.add_templates(encoder.code("word"), values, *each_type, type_counts, False)
+    # A word seen once is in the lexicon anyway, but a pair of words seen once is still news.
+    rare_pairs = len(gold) < _LARGE_CORPUS
+    token_rows = found.add_templates(
+        encoder.code("words"), values, types, offsets, None, rare_pairs
+    )
     last, before = history(gold, offsets)
     joined = context[types] if context is not None else last
     for text, parts in ((PREVIOUS, [last]), (PAIR, [before, last]), (JOINED, [last, joined])):
@@ -131,12 +137,18 @@ class _Found:
         return numbers
 
     def add_templates(
-        self, code: Ints, values: Ints, types: Ints, offsets: Ints, counts: Floats | None
+        self,
+        code: Ints,
+        values: Ints,
+        types: Ints,
+        offsets: Ints,
+        counts: Floats | None,
+        always: bool,
     ) -> Ints:
         numbers, keys = np.empty((len(types), len(code)), np.int32), np.empty(len(types), np.int64)
         for column, template in enumerate(code):
             feature_keys(template, values, types, offsets, keys)
-            numbers[:, column] = self.add(keys, counts)
+            numbers[:, column] = self.add(keys, counts, always)
         return numbers
 
 
