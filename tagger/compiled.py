@@ -6,14 +6,16 @@ reference counting, which otherwise costs more than the arithmetic of a short lo
 
 import contextlib
 import logging
+import signal
+import threading
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, NullCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -23,8 +25,11 @@ _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrap
 def kernel(function: F) -> F:
     """Compile a function that Python calls, on first use, and keep the result on disk."""
     dispatcher = numba.njit(**_OPTIONS)(function)
-    with contextlib.suppress(RuntimeError, OSError):  # No folder is writable.
+    dispatcher.compile = _interrupt_held()(dispatcher.compile)
+    try:
         dispatcher._cache = _ForgivingCache(function)
+    except (RuntimeError, OSError):  # No folder is writable.
+        dispatcher._cache = _NoCache()
     return cast(F, dispatcher)
 
 
@@ -73,12 +78,34 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
             with contextlib.suppress(OSError):
                 self.flush()
         if compiled is None:
-            _announce()
+            _announce("Compiling for this machine; later runs start at once.")
         return compiled
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with contextlib.suppress(Exception):
             super().save_overload(signature, compiled)
+
+
+class _NoCache(NullCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, context: Any) -> None:
+        _announce("Compiling, as every run will until NUMBA_CACHE_DIR names a writable folder.")
+
+
+@contextlib.contextmanager
+def _interrupt_held() -> Iterator[None]:
+    """Put off Ctrl-C until the end. LLVM calls back into Python, and drops what is raised there."""
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    held = []
+    signal.signal(signal.SIGINT, lambda *arguments: held.append(arguments))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if held:
+            handler(*held[0])
 
 
 @cache
@@ -89,5 +116,5 @@ def _source_stamp() -> tuple[int, ...]:
 
 
 @cache
-def _announce() -> None:
-    logging.getLogger("tagger").info("Compiling for this machine; later runs start at once.")
+def _announce(message: str) -> None:
+    logging.getLogger("tagger").info(message)

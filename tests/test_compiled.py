@@ -1,10 +1,15 @@
 """The cache of compiled code may be damaged or unwritable: that costs only a compilation."""
 
 import importlib.util
+import signal
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
+import llvmlite.binding
 import numba
 import pytest
+
+from tagger import compiled
 
 SOURCE = "from tagger.compiled import kernel\n@kernel\ndef double(x):\n    return 2 * x\n"
 
@@ -49,9 +54,41 @@ def test_an_edit_to_another_module_is_noticed(fresh_kernel, monkeypatch):
     assert not was_cached(fresh_kernel())
 
 
-def test_no_folder_can_hold_the_cache(fresh_kernel, tmp_path, monkeypatch):
+def test_no_folder_can_hold_the_cache(fresh_kernel, tmp_path, monkeypatch, caplog):
+    compiled._announce.cache_clear()
+    caplog.set_level("INFO", "tagger")
     blocked = tmp_path / "__pycache__"
     blocked.write_text("a file, so that not even root can make the folder")
     monkeypatch.setenv("HOME", str(blocked))
     monkeypatch.setenv("XDG_CACHE_HOME", str(blocked))
     assert [was_cached(fresh_kernel()), was_cached(fresh_kernel())] == [False, False]
+    (notice,) = caplog.messages
+    assert "every run" in notice
+    assert "NUMBA_CACHE_DIR" in notice
+
+
+@pytest.mark.parametrize("cached", [False, True])
+def test_ctrl_c_in_a_callback_from_llvm_is_not_lost(fresh_kernel, monkeypatch, cached):
+    if cached:
+        was_cached(fresh_kernel())
+    engine = llvmlite.binding.ExecutionEngine
+    find_module = engine._find_module_ptr  # Only the callbacks use it.
+
+    def interrupted(*arguments):
+        signal.raise_signal(signal.SIGINT)
+        return find_module(*arguments)
+
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with monkeypatch.context() as patch:
+            patch.setattr(engine, "_find_module_ptr", interrupted)
+            with pytest.raises(KeyboardInterrupt):
+                fresh_kernel()(21)
+    finally:
+        assert signal.signal(signal.SIGINT, handler) is signal.default_int_handler
+    assert was_cached(fresh_kernel())
+
+
+def test_a_thread_can_compile(fresh_kernel):
+    with ThreadPoolExecutor(1) as thread:
+        assert thread.submit(fresh_kernel(), 21).result() == 42
