@@ -72,7 +72,9 @@ def _cluster(address: str) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError:
-        raise TaggerError("--scheduler needs Dask: pip install 'memm-tagger[cluster]'") from None
+        raise TaggerError(
+            '--scheduler needs Dask; in the checkout, run: pip install ".[cluster]"'
+        ) from None
     try:
         client = Client(address, timeout=10)
     except (OSError, ValueError) as error:

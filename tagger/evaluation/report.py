@@ -18,7 +18,7 @@ try:
     from tagger.evaluation import plots
 except ImportError as error:
     raise TaggerError(
-        f"the HTML report needs {error.name}; install it with: pip install 'memm-tagger[report]'"
+        f'the HTML report needs {error.name}; in the checkout, run: pip install ".[report]"'
     ) from error
 
 _SENTENCES = 1_000

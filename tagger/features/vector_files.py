@@ -81,13 +81,13 @@ def _download(name: str) -> Path:
         import huggingface_hub
     except ImportError:
         raise TaggerError(
-            "downloading vectors needs the optional extra: pip install 'memm-tagger[vectors]'"
+            'downloading vectors needs an extra; in the checkout, run: pip install ".[vectors]"'
         ) from None
     try:
         wanted = ["tokenizer.json", "tokenizer_config.json", "vocab.txt", "model*.safetensors"]
         return Path(huggingface_hub.snapshot_download(name, allow_patterns=wanted))
     except Exception as error:  # Its own errors, and those of whichever HTTP client it uses.
-        reason = str(error).strip().splitlines()[0]
+        reason = str(error).strip().partition("\n")[0] or type(error).__name__
         raise TaggerError(
             f"{name} is no file here, and the hub did not give it: {reason}"
         ) from None

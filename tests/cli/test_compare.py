@@ -67,5 +67,5 @@ def test_what_would_stop_the_report_is_found_before_anything_is_read(tmp_path, m
         run("no-such-corpus", "--html", tmp_path / "missing" / "report.html")
     monkeypatch.delitem(sys.modules, "tagger.evaluation.report", raising=False)
     monkeypatch.setitem(sys.modules, "jinja2", None)
-    with pytest.raises(TaggerError, match=r"memm-tagger\[report\]"):
+    with pytest.raises(TaggerError, match=r'pip install "\.\[report\]"'):
         run("no-such-corpus", "--html", tmp_path / "report.html")
