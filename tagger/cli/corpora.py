@@ -68,8 +68,8 @@ def fetch(name: str, origin: str) -> None:
         try:
             from_nltk(package)
         except TaggerError as error:
-            advice = f"or try: tagger corpora fetch {name} --from conda-forge"
-            raise TaggerError(f"{error}\nCheck the network, {advice}") from None
+            other = f"tagger corpora fetch {name} --from conda-forge"
+            raise TaggerError(f"{error}\nThere is another source: {other}") from None
     folder = nltk_data.find(package)
     if folder is None:
         raise TaggerError(f"the download ended, but NLTK's data folders do not hold {package}")

@@ -4,11 +4,13 @@ import io
 import logging
 import os
 import shutil
+import socket
 import subprocess
 import tempfile
 import threading
+from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import nltk.downloader
@@ -17,6 +19,10 @@ from tagger.errors import TaggerError
 
 TIMEOUT_SECONDS = 10
 _CONDA_CLIENTS = ("micromamba", "mamba", "conda")
+_REFUSED = (
+    "That is NLTK's own rule. It refuses loopback and private addresses, proxies that it has not "
+    "been told to trust, and files outside its data folders."
+)
 
 
 def from_nltk(package: str) -> None:
@@ -32,14 +38,31 @@ def from_nltk(package: str) -> None:
         except Exception as error:
             listing.set_exception(error)
 
-    # The downloader takes no time-out, and on a dead network it waits for minutes.
+    # No socket's time-out covers looking up the host's name, which may take minutes.
     threading.Thread(target=look_up, daemon=True).start()
     try:
         entry = listing.result(TIMEOUT_SECONDS)
-        downloader.download(entry, quiet=True, raise_on_error=True, print_error_to=io.StringIO())
+        with _impatient():
+            downloader.download(
+                entry, quiet=True, raise_on_error=True, print_error_to=io.StringIO()
+            )
     except Exception as error:  # the network, XML and zip each raise their own
         reason = str(error) or f"no answer in {TIMEOUT_SECONDS} seconds"
-        raise TaggerError(f"NLTK's downloader could not fetch {name}: {reason}") from None
+        advice = _REFUSED if "Security Violation" in reason else "Check the network."
+        raise TaggerError(f"NLTK's downloader could not fetch {name}: {reason}\n{advice}") from None
+
+
+@contextmanager
+def _impatient() -> Iterator[None]:
+    """Give up on a stalled download. NLTK waits two minutes; its older releases, for ever."""
+    own, default = getattr(nltk.downloader, "NETWORK_TIMEOUT", None), socket.getdefaulttimeout()
+    nltk.downloader.NETWORK_TIMEOUT = TIMEOUT_SECONDS
+    socket.setdefaulttimeout(TIMEOUT_SECONDS)
+    try:
+        yield
+    finally:
+        nltk.downloader.NETWORK_TIMEOUT = own
+        socket.setdefaulttimeout(default)
 
 
 def from_conda_forge(package: str) -> None:

@@ -94,6 +94,30 @@ def test_a_silent_index_is_given_up_on(monkeypatch):
     released.set()
 
 
+def test_a_stalled_download_is_given_up_on(mirror, nltk_folder, monkeypatch):
+    urlopen, waits = nltk.downloader.urlopen, []
+
+    def stall(url, **options):
+        if url.endswith(".xml"):
+            return urlopen(url, **options)
+        waits.append(options.get("timeout", socket.getdefaulttimeout()))
+        raise TimeoutError("timed out")
+
+    monkeypatch.setattr(nltk.downloader, "urlopen", stall)
+    with pytest.raises(TaggerError, match="timed out\nCheck the network"):
+        run("fetch", "brown")
+    assert waits == [10]
+    assert socket.getdefaulttimeout() is None
+    assert not list(nltk_folder.glob("corpora/*"))
+
+
+def test_a_refusal_by_nltk_is_not_blamed_on_the_network():
+    pytest.importorskip("nltk.pathsec")
+    with pytest.raises(TaggerError, match=r"NLTK's own rule\. It refuses loopback") as caught:
+        run("fetch", "brown")
+    assert "Check the network" not in str(caught.value)
+
+
 def test_conda_forge_leaves_only_the_corpus(client, nltk_folder):
     client(
         "for name in ('brown', 'reuters'):\n"
