@@ -9,13 +9,13 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from itertools import count, islice
-from pathlib import Path
 from typing import BinaryIO
 
 from tagger.api.job import Job
 from tagger.errors import TaggerError
 from tagger.files import PathLike
 from tagger.text.inputs import Piece
+from tagger.text.sources import file_behind, name_of
 
 
 class Stream:
@@ -29,7 +29,7 @@ class Stream:
 
     def tag(self, path: PathLike) -> None:
         if _is_same_file(path, self._output):
-            raise TaggerError(f"{path} is also the output, so it was not read")
+            raise TaggerError(f"{name_of(path)} is also the output, so it was not read")
         pieces = self._job.read(path)
         # Workers start after the first piece, so that they inherit the model and compiled code.
         for piece in pieces if self._jobs == 1 else islice(pieces, 1):
@@ -71,10 +71,9 @@ class Stream:
 
 
 def _is_same_file(path: PathLike, output: BinaryIO) -> bool:
+    file = file_behind(path)
     try:
-        return Path(path).is_file() and os.path.samestat(
-            Path(path).stat(), os.fstat(output.fileno())
-        )
+        return file.is_file() and os.path.samestat(file.stat(), os.fstat(output.fileno()))
     except OSError:
         return False
 

@@ -1,6 +1,7 @@
 """The command line: arguments in, printing out."""
 
 import contextlib
+import io
 import logging
 import os
 import sys
@@ -61,6 +62,10 @@ def main(context: click.Context) -> None:
     Example:
       echo "Time flies like an arrow." | tagger tag
     """
+    if sys.stdout is None:
+        raise click.ClickException("standard output is closed")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack the letters of a tag.
+        sys.stdout.reconfigure(errors="backslashreplace")
     logger, notes = logging.getLogger("tagger"), _Notes()
     logger.setLevel(logging.INFO)
     logger.addHandler(notes)

@@ -10,7 +10,7 @@ import click
 
 from tagger.cli import results
 from tagger.cli.options import corpus_options
-from tagger.cli.settings import training_options
+from tagger.cli.settings import files_named, training_options
 from tagger.errors import TaggerError
 from tagger.kinds import DEFAULT_COMPARISON, KINDS, kind_names
 
@@ -78,7 +78,7 @@ def compare(
         raise click.UsageError("--folds makes its own test sets, so it cannot go with --test")
     if not kinds and not (predicted and test):
         raise click.UsageError("without any kinds, give --test and --predicted")
-    write_report = results.report_writer(html, [*corpus, *test, *predicted, *settings.values()])
+    write_report = results.report_writer(html, [*corpus, *test, *predicted, *files_named(settings)])
 
     import tagger
     from tagger.text.named import has_standard_split

@@ -1,12 +1,16 @@
 """The options of every command that reads a tagged corpus."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import click
 
+from tagger.files import PathLike, check_writable
+from tagger.text import named
 from tagger.text.formats import FORMATS
+from tagger.text.sources import file_behind, files_in
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "format": {"type": click.Choice(FORMATS), "help": "The files' format.  [default: recognised]"},
@@ -55,3 +59,14 @@ def gathered(argument: str, options: dict[str, dict[str, Any]]) -> Callable[[Com
 
 
 corpus_options = gathered("reading", _OPTIONS)
+
+
+def check_output(path: str, sources: Iterable[str | None]) -> None:
+    """Refuse a path that cannot be written, or that is a file of one of these sources."""
+    files: list[PathLike] = []
+    for source in filter(None, sources):
+        if found := named.lookup(source):
+            files += [file for file in found[0].paths(None) if isinstance(file, Path)]
+        else:
+            files += map(file_behind, files_in([source]))
+    check_writable(path, files)

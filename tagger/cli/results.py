@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from tagger.cli.options import check_output
 from tagger.errors import TaggerError
-from tagger.files import check_writable
 
 if TYPE_CHECKING:
     from tagger.corpus import Corpus
@@ -53,11 +53,11 @@ def _check_not_copied(path: str, gold_path: str, options: dict[str, Any]) -> Non
         )
 
 
-def report_writer(path: str | None, inputs: Iterable[object]) -> Callable[[Any], None]:
+def report_writer(path: str | None, inputs: Iterable[str | None]) -> Callable[[Any], None]:
     """What writes the report, if one is wanted. Whatever would stop it is found now."""
     if path is None:
         return lambda result: None
-    check_writable(path, [item for item in inputs if isinstance(item, str | Path)])
+    check_output(path, inputs)
     report = import_module("tagger.evaluation.report")
     return lambda result: report.write_report(result, path, shlex.join(["tagger", *sys.argv[1:]]))
 

@@ -14,6 +14,11 @@ def _gazetteers(context: click.Context, option: click.Parameter, paths: tuple[st
     return dict(zip(names if len(set(names)) == len(names) else paths, paths, strict=True)) or None
 
 
+def files_named(settings: dict[str, Any]) -> list[str | None]:
+    """The files that training with these settings reads, beside its corpus."""
+    return [settings.get("vectors"), *settings.get("gazetteers", {}).values()]
+
+
 training_options = gathered(
     "settings",
     {

@@ -1,15 +1,13 @@
 """`tagger train`."""
 
 import time
-from pathlib import Path
 from typing import Any
 
 import click
 
-from tagger.cli.options import corpus_options
-from tagger.cli.settings import training_options
+from tagger.cli.options import check_output, corpus_options
+from tagger.cli.settings import files_named, training_options
 from tagger.errors import TaggerError
-from tagger.files import check_writable
 from tagger.kinds import KINDS
 
 
@@ -38,11 +36,9 @@ def train(
       tagger train train.conll --dev dev.conll --kind crf -o entities.tagger
     """
     import tagger
-    from tagger.text.sources import files_in
     from tagger.training.settings import settings_for
 
-    sources = [*corpus, dev, settings.get("vectors"), *settings.get("gazetteers", {}).values()]
-    check_writable(output, files_in(s for s in sources if s and Path(s).exists()))
+    check_output(output, [*corpus, dev, *files_named(settings)])
     old = tagger.load(init) if init else None
     kind = kind or (old.kind if old else "memm")
     try:

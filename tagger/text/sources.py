@@ -36,6 +36,11 @@ def name_of(path: Input) -> str:
     return "standard input" if path == "-" else str(path)
 
 
+def file_behind(path: PathLike) -> Path:
+    """A path that leads to the same file, even where `-` stands for standard input."""
+    return Path("/dev/stdin" if path == "-" else path)
+
+
 def files_in(paths: Iterable[PathLike], prose: bool = False) -> list[PathLike]:
     """The paths, with each folder replaced by the data files under it, in order of name.
 
@@ -88,6 +93,8 @@ def open_text(path: Input, encoding: str = "utf-8") -> Iterator[TextIO]:
 
 
 def _open_bytes(path: Input, stack: ExitStack) -> Any:
+    if path == "-" and sys.stdin is None:
+        raise TaggerError("cannot read standard input: it is closed")
     try:
         file = path if isinstance(path, zipfile.Path) else Path(path)
         stream: Any = sys.stdin.buffer if path == "-" else stack.enter_context(file.open("rb"))

@@ -1,5 +1,6 @@
 """`tagger train` and `tagger inspect`, and what every command shares."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -108,3 +109,52 @@ def test_help_imports_nothing_heavy():
     imported = {line.split()[-1] for line in result.stderr.splitlines()}
     assert "click" in imported and "train" in result.stdout
     assert not imported & {"numba", "scipy", "nltk", "sklearn"}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "train data -o",
+        "train c.tsv --dev data -o",
+        "evaluate data --html",
+        "evaluate c.tsv --predicted data --html",
+        "compare c.tsv --test data --html",
+        "compare c.tsv --gazetteer data/c.tsv --html",
+    ],
+)
+def test_no_output_replaces_a_file_of_an_input_folder(line):
+    Path("data").mkdir()
+    Path("data/c.tsv").write_text(CORPUS)
+    result = run(f"{line} data/c.tsv")
+    assert (result.exit_code, Path("data/c.tsv").read_text()) == (1, CORPUS)
+    assert "one of the input files" in result.stderr
+
+
+def test_no_output_replaces_a_file_of_a_named_corpus(nltk_folder):
+    (nltk_folder / "corpora/brown").mkdir(parents=True)
+    (nltk_folder / "corpora/brown/ca01").write_text("A/at cat/nn\n")
+    assert "one of the input files" in run("train brown -o nltk_data/corpora/brown/ca01").stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("train - -o c.tsv <c.tsv", "one of the input files"),
+        ("tag -m m <c.tsv >>c.tsv", "standard input is also the output"),
+        ("train - -o m <&-", "standard input: it is closed"),
+        ("tag -m m c.tsv >&-", "standard output is closed"),
+    ],
+)
+def test_redirections_that_cannot_work(line, message):
+    run("train c.tsv -o m")
+    command = ["sh", "-c", f'"$0" -m tagger {line}', sys.executable]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert (result.returncode, Path("c.tsv").read_text()) == (1, CORPUS)
+    assert message in result.stderr
+
+
+def test_a_tag_that_the_output_cannot_encode_is_escaped():
+    tagger.train([[("a", "名"), ("b", "é")]], "baseline").save("m")
+    command = [sys.executable, "-m", "tagger", "inspect", "m"]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert b"\\u540d" in subprocess.check_output(command, env=environment)
