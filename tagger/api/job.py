@@ -72,7 +72,7 @@ class Job:
             self.models[0].conventions,
             PIECE_CHARACTERS // (16 if self.nbest or self.explain else 1),  # They take much room.
             encoding=self.encoding,
-            feature_columns=max(model.feature_columns for model in self.models),
+            features=max(map(_feature_values, self.models), key=len),
             locate=self.output == "jsonl",
         )
 
@@ -96,6 +96,11 @@ class Job:
         if self.terminal:
             parts = list(map(for_terminal, parts))
         return [part.encode(errors="backslashreplace") for part in parts]
+
+
+def _feature_values(model: Tagger) -> list[set[str]]:
+    values = model.model.encoder.values
+    return [set(values.get(f"column{n + 1}", ())) for n in range(model.feature_columns)]
 
 
 @lru_cache(maxsize=1)

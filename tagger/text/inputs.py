@@ -16,6 +16,7 @@ from tagger.files import PathLike
 from tagger.limits import MAX_LINE_CHARACTERS
 from tagger.text.conventions import Conventions
 from tagger.text.formats import columns, conllu
+from tagger.text.formats.layout import FeatureValues
 from tagger.text.passage import Passage, from_lines, from_rows, from_text
 from tagger.text.sources import Lines, name_of, open_text
 from tagger.text.splitter import sentence_starts
@@ -42,7 +43,7 @@ def read_pieces(
     size: int,
     *,
     encoding: str = "utf-8",
-    feature_columns: int = 0,
+    features: FeatureValues = (),
     locate: bool = False,
 ) -> Iterator[Piece]:
     """Pieces of about `size` characters. `locate` finds the words of a table in its file."""
@@ -54,9 +55,7 @@ def read_pieces(
             _check_is_text("".join(lines.head[:100]), name)
             rows = size // _CHARACTERS_PER_ROW
             passages = (
-                _conllu(lines, rows)
-                if format == "conllu"
-                else _columns(lines, rows, feature_columns)
+                _conllu(lines, rows) if format == "conllu" else _columns(lines, rows, features)
             )
             for passage in passages:
                 yield record.piece(passage)
@@ -143,8 +142,8 @@ def _check_line(characters: int, tokens: int) -> None:
         raise TaggerError(f"longer than the limit of {MAX_LINE_CHARACTERS:,} characters")
 
 
-def _columns(lines: Lines, rows: int, feature_columns: int) -> Iterator[Passage]:
-    for sentences in _batches(columns.untagged(lines, feature_columns), len, rows):
+def _columns(lines: Lines, rows: int, features: FeatureValues) -> Iterator[Passage]:
+    for sentences in _batches(columns.untagged(lines, features), len, rows):
         yield _table(sentences, lines)
 
 

@@ -176,6 +176,9 @@ def test_a_model_with_feature_columns(run, folder):
         tagger.load(folder / "chunk").tag_text(TEXT)
     table = "Ann NNP\nLee NNP\nlikes VBZ\n"
     assert run("-m chunk --input columns", table) == "Ann/B-PER Lee/I-PER likes/O\n"
+    table = "Ann ann NNP\nLee lee NNP\nlikes like VBZ\n"
+    expected = run("-m chunk --input columns --confidence", "Ann NNP\nLee NNP\nlikes VBZ\n")
+    assert run("-m chunk --input columns --confidence", table) == expected
     assert "column" in run("-m chunk --input columns", "Ann\nLee\n", status=1)
 
 

@@ -10,6 +10,7 @@ from tagger.text.formats import roles
 from tagger.text.formats.base import Choice, Report, Tagged
 from tagger.text.formats.conllu import NOT_A_WORD
 from tagger.text.formats.layout import (
+    FeatureValues,
     Layout,
     index_column,
     labelled_layout,
@@ -52,13 +53,13 @@ def read(lines: Lines, choice: Choice, report: Report) -> Iterator[Tagged]:
         yield Tagged(line, columns[layout.word], labels, [columns[i] for i in layout.features])
 
 
-def untagged(lines: Lines, feature_columns: int = 0) -> Iterator[list[Observation]]:
-    """The sentences of a file that need have no labels: words, each with the next columns."""
+def untagged(lines: Lines, features: FeatureValues = ()) -> Iterator[list[Observation]]:
+    """The sentences of a file that need have no labels: words, each with its features."""
     sample = Sample(lines, find_dialect(lines.head) or Dialect("\t"), Choice())
     if not sample.columns:
         check_empty(lines, sample)
         return
-    layout = unlabelled_layout(sample, feature_columns)
+    layout = unlabelled_layout(sample, features)
     observe = itemgetter(layout.word, *layout.features)
     for _, sentence in _sentences(lines, sample, layout):
         yield [observe(row) for row in sentence if row[layout.word]]

@@ -20,10 +20,15 @@ def find_header(rows: Sequence[tuple[int, Row]], choice: Choice) -> tuple[int, R
                 return rows[at]
     wanted = {x for x in (choice.word, choice.label, *choice.features) if x}
     for at, row in enumerate(cells[:5]):
-        if len(row) == width and sum(map(bool, row)) > 1 and not row[0].startswith("#"):
+        filled = sum(map(bool, row)) > 1 or (width > 1 and _names_words(row))
+        if len(row) == width and filled and not row[0].startswith("#"):
             below = [x for x in cells[at + 1 :] if len(x) == width and not x[0].startswith("#")]
             return rows[at] if below and _stands_out(row, below, wanted) else (0, [])
     return 0, []
+
+
+def _names_words(row: Row) -> bool:
+    return roles.find_named(row, roles.WORD_NAMES) is not None
 
 
 def _stands_out(row: Row, below: Sequence[Row], wanted: set[str]) -> bool:
@@ -31,6 +36,8 @@ def _stands_out(row: Row, below: Sequence[Row], wanted: set[str]) -> bool:
     if any(marks_spans(cell) or cell == "_" or cell.isdigit() for cell in row):
         return False
     for cell, values in zip(row, zip(*below, strict=True), strict=True):
+        if _names_words(row) and all(map(str.isdigit, values)):  # `id,word`, with no labels
+            return True
         if cell in values or cell.upper() in values or not any(map(str.isalpha, cell)):
             continue
         if cell in wanted or (len(row) > 2 and all(map(str.isdigit, values))):

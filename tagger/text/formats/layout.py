@@ -1,13 +1,17 @@
 """Choosing the columns of a table that hold the words, the labels and the sentence breaks."""
 
 import re
-from collections.abc import Sequence
+import warnings
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
-from tagger.errors import TaggerError
+from tagger.errors import TaggerError, TaggerWarning
 from tagger.text.formats import roles
 from tagger.text.formats.base import Choice, UnclearError, check_distinct, find_column, key_of
 from tagger.text.formats.sample import Sample
+
+FeatureValues = Sequence[Container[str]]
+"""For each feature column of a model, the values that it saw there in training."""
 
 _PLAIN_WORD = re.compile(r"[^\W\d_A-Z]+[.!?]?")
 
@@ -35,16 +39,31 @@ def labelled_layout(sample: Sample, choice: Choice) -> Layout:
     return Layout(word, label, features)
 
 
-def unlabelled_layout(sample: Sample, feature_columns: int) -> Layout:
-    """The words, and as many of the next columns as a model needs."""
-    numbered = sample.width == 2 and roles.is_index(sample.columns[0])
-    word = 1 if numbered else _guess_word(sample, [])
-    features = _beside(sample, word)[:feature_columns]
-    if len(features) < feature_columns:
+def unlabelled_layout(sample: Sample, features: FeatureValues) -> Layout:
+    """The words, and the columns that hold the features which a model needs."""
+    first, last = sample.columns[0], sample.columns[-1]
+    numbered = roles.is_index(first) or (roles.is_id(first) and not roles.holds_known_labels(last))
+    word = 1 if numbered and sample.width == 2 else _guess_word(sample, [])
+    if roles.holds_prose(sample.columns[word]):
         raise TaggerError(
-            f"{sample.name}: the model needs {feature_columns} more than the word column"
+            f"{sample.name} has sentences in {sample.describe(word)}, not a token to a row; "
+            "save that column as text, and tag it with --input lines"
         )
-    return Layout(word, None, features)
+    free = _beside(sample, word)
+    if len(free) < len(features):
+        raise TaggerError(
+            f"{sample.name}: the model needs {len(features)} more than the word column"
+        )
+    return Layout(word, None, [free.pop(_likeliest(sample, free, known)) for known in features])
+
+
+def _likeliest(sample: Sample, free: Sequence[int], known: Container[str]) -> int:
+    """The place in `free` of the first column that has about as many known values as any."""
+    shares = [roles.share(sample.columns[i], known.__contains__) for i in free]
+    if not any(shares):
+        message = f"{sample.name}: no column holds a feature value that the model saw in training"
+        warnings.warn(message, TaggerWarning, stacklevel=2)
+    return next(place for place, share in enumerate(shares) if share >= 0.8 * max(shares))
 
 
 def sentence_columns(sample: Sample, layout: Layout) -> list[int]:

@@ -38,7 +38,7 @@ _PART_OF_SPEECH = re.compile(
 def names_columns(row: Sequence[str]) -> bool:
     """Whether this is a header, as `Word,Tag` is."""
     keys = set(map(key_of, row))
-    words = keys.intersection([*WORD_NAMES, "sentence"])
+    words = keys.intersection(WORD_NAMES) or keys & {"sentence"}
     labels = keys.intersection(LABEL_NAMES)
     sentences = any(map(SENTENCE_NAME.fullmatch, keys - words))
     return bool(words) + bool(labels) + sentences >= 2
@@ -133,8 +133,12 @@ def holds_words(column: Column) -> bool:
 
 def hold_sentences(words: Column, labels: Column) -> bool:
     """Whether each row is a whole sentence, with its words in one cell and its tags in another."""
-    long = share(words, lambda cell: cell.count(" ") > 1) > 0.5
-    return long or min(share(words, _SEVERAL.search), share(labels, _SEVERAL.search)) >= 0.5
+    several = min(share(words, _SEVERAL.search), share(labels, _SEVERAL.search)) >= 0.5
+    return several or holds_prose(words)
+
+
+def holds_prose(column: Column) -> bool:
+    return share(column, lambda cell: cell.count(" ") > 1) > 0.5
 
 
 def may_be_tags(column: Column, before: Column) -> bool:

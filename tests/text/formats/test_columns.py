@@ -289,6 +289,10 @@ def test_what_is_not_tagged_is_refused(read, text):
         table("{i}\t{word}"),
         table("{word} {pos} {ner}"),
         table("{s},{word}", "sentence_id,word\n", ""),
+        table("{s},{word}", "Sentence,Word\n", ""),
+        table("{s},{word}", "", ""),
+        table("{i},{word}", "id,token\n"),
+        table("{i},{word}", ",word\n"),
     ],
 )
 def test_words_to_tag_need_no_labels(tmp_path, text):
@@ -300,6 +304,20 @@ def test_words_to_tag_need_no_labels(tmp_path, text):
 def test_words_to_tag_bring_their_feature_columns(tmp_path):
     (tmp_path / "new").write_text(table("{word} {pos}"))
     with open_lines(tmp_path / "new") as lines:
-        assert list(untagged(lines, 1)) == TAGS
+        assert list(untagged(lines, [{"NNP"}])) == TAGS
     with open_lines(tmp_path / "new") as lines, pytest.raises(TaggerError, match="needs 2 more"):
-        list(untagged(lines, 2))
+        list(untagged(lines, [{"NNP"}, {"O"}]))
+
+
+def test_feature_columns_are_found_by_their_values(tmp_path):
+    (tmp_path / "new").write_text(table("{word} {ner} {pos}"))
+    with open_lines(tmp_path / "new") as lines:
+        assert list(untagged(lines, [{"NNP", "VBD"}])) == TAGS
+    with open_lines(tmp_path / "new") as lines, pytest.warns(TaggerWarning, match="no column"):
+        list(untagged(lines, [{"NOUN"}]))
+
+
+def test_sentences_in_a_table_are_not_taken_for_words(tmp_path):
+    (tmp_path / "new").write_text("id,text\n1,Ada left Oslo.\n2,She waved at us.\n")
+    with open_lines(tmp_path / "new") as lines, pytest.raises(TaggerError, match="--input lines"):
+        list(untagged(lines))
