@@ -15,6 +15,8 @@ PathLike = str | os.PathLike[str]
 
 def check_writable(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """Refuse an output path now, rather than after the work that it is to hold."""
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise TaggerError(f"expected the path of a file to write, not {path!r:.60}")
     target = Path(path)
     if target.is_dir():
         raise TaggerError(f"cannot write {path}: it is a folder")

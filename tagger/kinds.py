@@ -18,6 +18,11 @@ class Kind:
     """Scores are normalised at each token, over the tags that could follow one history."""
     probabilistic: bool = False
 
+    def check_probabilistic(self) -> None:
+        if not self.probabilistic:
+            others = ", ".join(name for name, kind in KINDS.items() if kind.probabilistic)
+            raise TaggerError(f"{self.name} gives no probabilities; these kinds do: {others}")
+
 
 KINDS = {
     kind.name: kind
@@ -44,7 +49,9 @@ def kind_named(name: str) -> Kind:
 
 def kind_names(kinds: Iterable[str] | str) -> list[str]:
     """The distinct kinds in a list, or in a string such as `hmm,memm` or `all`."""
+    if not isinstance(kinds, Iterable):
+        raise TaggerError(f"kinds must be a list such as ['hmm', 'memm'], not {kinds!r:.60}")
     names = kinds.replace(",", " ").split() if isinstance(kinds, str) else list(kinds)
-    if "all" in names:
+    if "all" in map(str.lower, map(str, names)):
         return list(KINDS)
     return list(dict.fromkeys(kind_named(name).name for name in names))

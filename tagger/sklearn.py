@@ -15,8 +15,9 @@ from tagger.errors import TaggerError
 from tagger.features.templates import LISTED, PREVIOUS
 from tagger.inference.lattice import Lattice
 from tagger.kinds import kind_named
-from tagger.models.decoder import Decoder, batches
+from tagger.models.decoder import Decoder
 from tagger.models.model import Model
+from tagger.models.pool import Batch
 from tagger.training.blueprint import new_encoder
 from tagger.training.fit import fit
 from tagger.training.settings import applicable, settings_for
@@ -68,8 +69,9 @@ class SequenceTagger(BaseEstimator):  # type: ignore[misc]
         if kind.loss == "counts":
             raise TaggerError(f"{kind.name} counts words and reads no features: use tagger.train")
         features, corpus = _labelled(X, y)
-        if "dropout" in applicable(kind.name, _LIGHT) and self.optimizer != "lbfgs":
-            given |= {n: v for n, v in applicable(kind.name, _LIGHT).items() if given[n] is None}
+        light = applicable(kind.name, _LIGHT)
+        if "dropout" in light and self.optimizer != "lbfgs":
+            given |= {name: value for name, value in light.items() if given[name] is None}
         settings = settings_for(kind, given | {"dev": X_dev}, corpus.token_count)
         judge = None if X_dev is None and y_dev is None else _judge(*_labelled(X_dev, y_dev))
         encoder = new_encoder(kind, settings, corpus, [LISTED])
@@ -86,7 +88,7 @@ class SequenceTagger(BaseEstimator):  # type: ignore[misc]
     def predict_marginals(self, X: Sequences) -> list[list[dict[str, float]]]:
         """P(label | sequence) for each token of each sequence."""
         check_is_fitted(self)
-        self._tagger._need_probabilities()
+        self._tagger.model.kind.check_probabilistic()
         features, offsets = _flattened(X)
         rows = _decode(self._tagger, features, offsets, lambda d, x: d.posteriors(x)[0].tolist())
         return split([dict(zip(self.classes_, row, strict=True)) for row in rows], offsets)
@@ -165,20 +167,17 @@ def _decode(
     offsets: Ints,
     answer: Callable[[Decoder, Lattice], list[T]],
 ) -> list[T]:
-    """One answer for each token, a batch of sequences at a time."""
+    """One answer for each token."""
 
-    def run(decoder: Decoder) -> list[T]:
-        answers: list[T] = []
-        for _, tokens, own_offsets in batches(offsets):
-            listed = tagger.model.encoder.listed_rows(features[tokens])
-            answers += answer(decoder, decoder.lattice([""] * own_offsets[-1], own_offsets, listed))
-        return answers
+    def run(decoder: Decoder, batch: Batch) -> list[T]:
+        listed = tagger.model.encoder.listed_rows(features[batch.tokens])
+        return answer(decoder, decoder.lattice([""] * batch.offsets[-1], batch.offsets, listed))
 
-    return tagger._with_decoder(run)
+    return list(chain.from_iterable(tagger.decoders.run_batches(run, offsets)))
 
 
 def _best_labels(tagger: Tagger, features: list[Any], offsets: Ints) -> list[str]:
-    labels = np.array([tag.label for tag in tagger.model.tagset.tags], object)
+    labels = tagger.model.tagset.label_of_tag
     return _decode(tagger, features, offsets, lambda d, x: labels[d.best_path(x)].tolist())
 
 

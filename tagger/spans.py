@@ -46,13 +46,16 @@ def find_spans(labels: Sequence[str], label_ids: Ints, offsets: Ints) -> Spans:
     return Spans(start, end, type_ids[start], types)
 
 
-def span_f1(gold: Spans, found: Spans) -> float:
-    """F1 over spans that agree in both ends and in type."""
-    true, guessed = (
-        set(zip(s.start.tolist(), s.end.tolist(), [s.types[i] for i in s.type_ids], strict=True))
-        for s in (gold, found)
-    )
-    return 2 * len(true & guessed) / max(len(true) + len(guessed), 1)
+def types_at(items: Spans, among: Spans, tokens: int) -> Ints:
+    """For each item, the type of the one `among` the others with the same bounds, or -1."""
+    ends, types = np.zeros(tokens, int), np.zeros(tokens, int)
+    ends[among.start], types[among.start] = among.end, among.type_ids
+    return np.where(ends[items.start] == items.end, types[items.start], -1)
+
+
+def f1_score(right: int, gold: int, found: int) -> float:
+    """The harmonic mean of precision, right / found, and recall, right / gold."""
+    return 2 * right / max(gold + found, 1)
 
 
 def follows_same_type(spans: Spans, offsets: Ints) -> Bools:

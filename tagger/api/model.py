@@ -1,14 +1,12 @@
 """The tagger that users hold."""
 
 import gc
-import os
-from collections.abc import Callable, Collection, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,22 +18,24 @@ from tagger.corpus import (
     TaggedSentence,
     attach_labels,
     check_sentence_length,
+    check_strings,
     word_of,
 )
 from tagger.errors import TaggerError
 from tagger.files import PathLike, atomic_write
-from tagger.kinds import KINDS
 from tagger.limits import MAX_NBEST
 from tagger.models import file
-from tagger.models.decoder import Batch, Decoder, batches
+from tagger.models.decoder import Decoder
 from tagger.models.explanation import Explanation, explain
 from tagger.models.model import Model
+from tagger.models.pool import Batch, DecoderPool
+from tagger.models.tagset import respell
 from tagger.spans import Spans
+from tagger.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from tagger.text.sentence import Sentence
 
-T = TypeVar("T")
 Words = Iterable[Observation]
 Pins = Mapping[int, str | Collection[str]]
 
@@ -54,8 +54,8 @@ class Tagger:
         self.column: str | None = model.data.get("column")
         self.feature_columns = model.encoder.feature_columns
         self.conventions = model.encoder.conventions
-        self._label_of_tag = np.array([tag.label for tag in model.tagset.tags], object)
-        self._idle: list[Decoder] = []
+        self._label_of_tag = model.tagset.label_of_tag
+        self.decoders = DecoderPool(model)
         self._last_chosen: tuple[list[Observation], TaggedSentence] = [], []
 
     def tag(
@@ -71,7 +71,7 @@ class Tagger:
                 lattice = decoder.pin(lattice, allowed)
             return decoder.best_path(lattice, greedy)
 
-        labels = self._label_of_tag[self._with_decoder(decode)].tolist() if words else []
+        labels = self._label_of_tag[self.decoders.run(decode)].tolist() if words else []
         return attach_labels(words, labels, self.feature_columns > 0)
 
     def tag_sents(
@@ -93,10 +93,10 @@ class Tagger:
             tagged[batch.sentences] = [attach_labels(words, labels, columns) for words in some]
 
         # The collector would scan the new tuples again and again, and they hold no cycles.
-        collecting = gc.isenabled()
-        gc.disable()
+        if collecting := gc.isenabled():
+            gc.disable()
         try:
-            self._each_batch(decode, offsets_of(map(len, listed)), jobs)
+            self.decoders.run_batches(decode, offsets_of(map(len, listed)), jobs)
         finally:
             if collecting:
                 gc.enable()
@@ -116,20 +116,19 @@ class Tagger:
 
         def decode(decoder: Decoder, batch: Batch) -> None:
             lattice = decoder.lattice(observations[batch.tokens], batch.offsets)
-            label_ids[batch.tokens] = self.model.tagset.label_ids[
-                decoder.best_path(lattice, greedy)
-            ]
+            path = decoder.best_path(lattice, greedy)
+            label_ids[batch.tokens] = self.model.tagset.label_ids[path]
 
-        self._each_batch(decode, _checked(offsets, len(observations)), jobs)
+        self.decoders.run_batches(decode, _checked(offsets, len(observations)), jobs)
         return label_ids
 
     def accuracy(self, gold: Sentences) -> float:
         """The fraction of tokens that get their true label."""
-        corpus = Corpus.of(gold)
+        corpus = respell(Corpus.of(gold), self.scheme)
         if not corpus.token_count:
             raise TaggerError("the test corpus is empty")
         predicted = self.predict(self.observations(corpus), corpus.offsets)
-        truth = self.model.tagset.respell(corpus.labels, corpus.label_ids, corpus.offsets)
+        truth = Vocabulary.of(self.labels).add(corpus.labels)[corpus.label_ids]
         return float((predicted == truth).mean())
 
     def observations(self, corpus: Corpus) -> list[Observation]:
@@ -140,23 +139,22 @@ class Tagger:
 
     def marginals(self, words: Words) -> list[dict[str, float]]:
         """P(tag | sentence) for each word and tag."""
-        self._need_probabilities()
+        self.model.kind.check_probabilistic()
         words = self._sentence(words)
         offsets = np.array((0, len(words)))
-        table, _ = self._with_decoder(lambda d: d.posteriors(d.lattice(words, offsets)))
+        table, _ = self.decoders.run(lambda d: d.posteriors(d.lattice(words, offsets)))
         return [dict(zip(self.labels, row, strict=True)) for row in table.tolist()]
 
     def nbest(self, words: Words, n: int) -> list[tuple[list[str], float]]:
         """Up to `n` pairs of (tags, log P(tags | words)), best first."""
-        self._need_probabilities()
+        self.model.kind.check_probabilistic()
         if not isinstance(n, Integral) or not 1 <= n <= MAX_NBEST:
             raise TaggerError(f"n must be a whole number from 1 to {MAX_NBEST:,}, not {n!r}")
         words = self._sentence(words)
         if not words:
             return [([], 0.0)]
-        paths = self._with_decoder(
-            lambda d: d.nbest(d.lattice(words, np.array((0, len(words)))), n)
-        )
+        offsets = np.array((0, len(words)))
+        paths = self.decoders.run(lambda d: d.nbest(d.lattice(words, offsets), n))
         return [(self._label_of_tag[path].tolist(), log_p) for path, log_p in paths]
 
     def confidence(
@@ -167,9 +165,10 @@ class Tagger:
         spans: Spans | None = None,
     ) -> tuple[Floats, Floats]:
         """The probability of each token's label, and of each span with its exact ends and type."""
-        self._need_probabilities()
+        self.model.kind.check_probabilistic()
         offsets = _checked(offsets, len(observations))
         of_tokens, of_runs = np.empty(len(observations)), np.empty(len(observations))
+        # A span's probability is that of its run of tags, which are BILOU inside the model.
         path = self.model.tagset.encode(self.labels, label_ids, offsets)
         starts = spans.start if spans else np.zeros(0, np.int64)
         run_end = np.zeros(len(observations), np.int64)
@@ -182,18 +181,21 @@ class Tagger:
             table, of_runs[tokens] = decoder.posteriors(lattice, path[tokens], ends)
             of_tokens[tokens] = table[np.arange(len(table)), label_ids[tokens]]
 
-        self._each_batch(weigh, offsets, 1)
+        self.decoders.run_batches(weigh, offsets)
         return of_tokens, of_runs[starts]
 
     def explain(self, words: Words, i: int) -> Explanation:
         """The features that decided word `i`, with their weights."""
         words = self._sentence(words)
         position = _position(i, len(words))
-        return self._with_decoder(lambda decoder: explain(decoder, words, position))
+        return self.decoders.run(lambda decoder: explain(decoder, words, position))
 
     def knows(self, words: Iterable[str]) -> Bools:
         """Which of the words occurred in training."""
-        plain = self.conventions.plain(list(words))
+        if isinstance(words, str) or not isinstance(words, Iterable):
+            raise TaggerError(f"expected a list of words, not {words!r:.60}")
+        check_strings(words := list(words))
+        plain = self.conventions.plain(words)
         return np.array([word in self._known for word in plain], bool)
 
     def choose_tag(self, tokens: Words, index: int, history: object) -> str:
@@ -232,29 +234,6 @@ class Tagger:
     def _known(self) -> frozenset[str]:
         return frozenset(self.model.encoder.lexicon.words)
 
-    def _with_decoder(self, work: Callable[[Decoder], T]) -> T:
-        """Borrow a decoder that no other thread has. With no lock, a fork cannot inherit one."""
-        try:
-            decoder = self._idle.pop()
-        except IndexError:
-            decoder = Decoder(self.model)
-        result = work(decoder)
-        self._idle.append(decoder)  # Not after an exception, which may leave its cache half filled.
-        return result
-
-    def _each_batch(self, work: Callable[[Decoder, Batch], None], offsets: Ints, jobs: int) -> None:
-        def run(batch: Batch) -> None:
-            self._with_decoder(lambda decoder: work(decoder, batch))
-
-        if not isinstance(jobs, Integral) or not (jobs > 0 or jobs == -1):
-            raise TaggerError(f"jobs must be a whole number from 1, or -1 for all cores: {jobs!r}")
-        if jobs == 1:
-            for batch in batches(offsets):
-                run(batch)
-        else:
-            with ThreadPoolExecutor(os.cpu_count() if jobs == -1 else jobs) as pool:
-                list(pool.map(run, batches(offsets)))
-
     def _sentence(self, words: Words) -> list[Any]:
         if type(words) is not list:
             if isinstance(words, str | bytes) or not isinstance(words, Iterable):
@@ -281,11 +260,6 @@ class Tagger:
             allowed[_position(position, length)] &= [x in labels for x in self._label_of_tag]
         return allowed
 
-    def _need_probabilities(self) -> None:
-        if not self.probabilistic:
-            others = ", ".join(name for name, kind in KINDS.items() if kind.probabilistic)
-            raise TaggerError(f"{self.kind} gives no probabilities; these kinds do: {others}")
-
 
 def _position(i: int, length: int) -> int:
     if not isinstance(i, Integral) or not -length <= i < length:
@@ -295,7 +269,12 @@ def _position(i: int, length: int) -> int:
 
 def _checked(offsets: Ints, tokens: int) -> Ints:
     offsets = np.array(offsets, np.int64)
-    if offsets[0] != 0 or offsets[-1] != tokens or (offsets[1:] < offsets[:-1]).any():
+    if (
+        not len(offsets)
+        or offsets[0] != 0
+        or offsets[-1] != tokens
+        or (offsets[1:] < offsets[:-1]).any()
+    ):
         raise TaggerError("offsets must rise from 0 to the number of tokens")
     return offsets
 

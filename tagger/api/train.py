@@ -12,13 +12,15 @@ from tagger.api.model import Tagger
 from tagger.corpus import Corpus, Sentences
 from tagger.errors import TaggerError
 from tagger.features.extractors import Extractor
-from tagger.features.gazetteer import WordList
+from tagger.features.gazetteer import WordList, read_gazetteers
+from tagger.features.vector_files import read_vectors
 from tagger.kinds import Kind, kind_named
 from tagger.models.model import Model
-from tagger.spans import find_spans, span_f1
+from tagger.spans import f1_score, find_spans, types_at
 from tagger.training.blueprint import new_encoder
 from tagger.training.fit import fit
 from tagger.training.settings import settings_for
+from tagger.vocabulary import Vocabulary
 
 
 def train(
@@ -46,26 +48,29 @@ def train(
     """
     old = None if init is None else (init if isinstance(init, Tagger) else load(init)).model
     chosen = kind_named(kind if kind is not None else old.kind.name if old else "memm")
-    design: dict[str, Any] = {"order": order, "window": window, "extractors": extractors}
-    design |= {"vectors": vectors, "gazetteers": gazetteers}
-    given = design | {"optimizer": optimizer, "epochs": epochs, "l1": l1, "l2": l2}
+    blueprint: dict[str, Any] = {"order": order, "window": window, "extractors": extractors}
+    blueprint |= {"vectors": vectors, "gazetteers": gazetteers}
+    given = blueprint | {"optimizer": optimizer, "epochs": epochs, "l1": l1, "l2": l2}
     given |= {"dropout": dropout, "seed": seed, "dev": dev, "init": old}
     corpus = _not_empty(sentences, "training")
     settings = settings_for(chosen, given, corpus.token_count)
     judge = None if dev is None else _judge(_not_empty(dev, "dev"))
     if old:
-        _check_continuation(old, chosen, design, corpus)
+        _check_continuation(old, chosen, blueprint, corpus)
         encoder = replace(old.encoder)
     else:
-        encoder = new_encoder(chosen, settings, corpus, extractors, vectors, gazetteers)
+        table = None if vectors is None else read_vectors(vectors)
+        lists = read_gazetteers(gazetteers or {})
+        encoder = new_encoder(chosen, settings, corpus, extractors, table, lists)
 
     shown = progress and sys.stderr is not None and sys.stderr.isatty()
     with _progress_bar(f"Training {chosen.name}", settings.epochs, shown) as advance:
         model = fit(chosen, settings, encoder, corpus, old=old, judge=judge, advance=advance)
     model.settings = settings.describe(chosen)
-    model.settings |= {n: v for n, v in (old.settings if old else {}).items() if n in design}
-    if not old and "order" in model.settings:
-        model.settings["order"] = encoder.order
+    if old:
+        model.settings |= {name: value for name, value in old.settings.items() if name in blueprint}
+    elif "order" in model.settings:
+        model.settings["order"] = encoder.order  # The user's extractors may have raised it.
     model.data |= {
         "name": corpus.source.name,
         "column": corpus.source.column or (old.data.get("column") if old else None),
@@ -83,10 +88,10 @@ def _not_empty(sentences: Sentences, purpose: str) -> Corpus:
     return corpus
 
 
-def _check_continuation(old: Model, kind: Kind, design: dict[str, Any], corpus: Corpus) -> None:
+def _check_continuation(old: Model, kind: Kind, blueprint: dict[str, Any], corpus: Corpus) -> None:
     if kind != old.kind:
         raise TaggerError(f"cannot go on from a {old.kind.name} model as {kind.name}")
-    for name, value in design.items():
+    for name, value in blueprint.items():
         if value is not None and value != old.settings.get(name):
             raise TaggerError(f"continued training keeps the old model's {name}: leave it out")
     if kind.loss != "counts" and corpus.feature_columns != old.encoder.feature_columns:
@@ -106,8 +111,12 @@ def _judge(dev: Corpus) -> Callable[[Model], float]:
         if not tagger.scheme:
             return tagger.accuracy(dev)
         predicted = tagger.predict(tagger.observations(dev), dev.offsets)
-        found = find_spans(tagger.labels, predicted, dev.offsets)
-        return span_f1(find_spans(dev.labels, dev.label_ids, dev.offsets), found)
+        labels = Vocabulary.of(dev.labels)  # Both sides' spans then number their types alike.
+        predicted = labels.add(tagger.labels)[predicted]
+        gold = find_spans(list(labels), dev.label_ids, dev.offsets)
+        found = find_spans(list(labels), predicted, dev.offsets)
+        right = types_at(gold, found, dev.token_count) == gold.type_ids
+        return f1_score(int(right.sum()), len(gold.start), len(found.start))
 
     return score
 

@@ -16,7 +16,7 @@ from tagger.errors import TaggerError
 from tagger.evaluation.metrics import Cost, Evaluation, measure
 from tagger.evaluation.ranking import Comparison, CurvePoint
 from tagger.evaluation.scoring import PREDICTED, check_feature_columns, gold_corpus, line_up
-from tagger.evaluation.splits import Design, sample
+from tagger.evaluation.splits import Experiment, sample
 from tagger.evaluation.tables import clip, describe
 from tagger.evaluation.tagging import Tagging, scheme_of
 from tagger.evaluation.tagsets import check_tag_set
@@ -51,34 +51,36 @@ def compare(
     Further keywords are those of `tagger.train`; each goes to the kinds that it applies to.
     """
     names = kind_names(kinds)
+    if not isinstance(predicted, Mapping | None):
+        raise TaggerError("predicted must be a dict, from each tool's name to its tagged sentences")
     if not names and not predicted:
         raise TaggerError("there is nothing to compare; name a kind")
     jobs = min(cpu_count(), _DEFAULT_JOBS) if jobs is None else jobs
     if not isinstance(jobs, int) or jobs == 0:
         raise TaggerError(f"jobs must be a number of threads, or -1 for every core, not {jobs!r}")
     settings = _checked(settings, names)
-    design = _design(Corpus.of(train), test, folds)
+    experiment = _experiment(Corpus.of(train), test, folds)
     others = {
-        clip(name, 200): line_up(Corpus.of(output), design.gold, name)
+        clip(name, 200): line_up(Corpus.of(output), experiment.gold, name)
         for name, output in (predicted or {}).items()
     }
     if clashes := others.keys() & names:
         raise TaggerError(f"{min(clashes)} is the name of a kind; call that output something else")
 
     shares = (*_CURVE_SHARES, 1) if curve else (1,)
-    plans = {(kind, share): _trials(design, kind, share) for kind in names for share in shares}
+    plans = {(kind, share): _trials(experiment, kind, share) for kind in names for share in shares}
     trials = list(chain.from_iterable(plans.values()))
     outcomes = run_trials(trials, settings, greedy, jobs, progress)
 
     results, points, known = [], [], None
     for (kind, share), plan in plans.items():
-        result, known = _pool(design, kind, [outcomes[trial] for trial in plan])
-        tokens = fmean(design.train.lengths[trial.sentences].sum() for trial in plan)
+        result, known = _pool(experiment, kind, [outcomes[trial] for trial in plan])
+        tokens = fmean(experiment.train.lengths[trial.sentences].sum() for trial in plan)
         points.append(CurvePoint(kind, round(tokens), result.score))
         if share == 1:
             results.append(result)
     results += [measure(tagging, known, name, PREDICTED) for name, tagging in others.items()]
-    data = design.description if names else f"Tested on {describe(design.gold)}."
+    data = experiment.description if names else f"Tested on {describe(experiment.gold)}."
     return Comparison(results, data + " Decoded greedily." * greedy, points if curve else [])
 
 
@@ -100,31 +102,37 @@ def _reusable(value: Any) -> Any:
     return list(value) if isinstance(value, Iterator) else value
 
 
-def _design(train: Corpus, test: Sentences | None, folds: int | None) -> Design:
+def _experiment(train: Corpus, test: Sentences | None, folds: int | None) -> Experiment:
     if test is None:
-        return Design.held_out(train) if folds is None else Design.cross_validated(train, folds)
+        return (
+            Experiment.held_out(train)
+            if folds is None
+            else Experiment.cross_validated(train, folds)
+        )
     if folds is not None:
         raise TaggerError("cross-validation makes its own test sets; give a test set or folds")
     gold = gold_corpus(test)
     if train.token_count:
         check_tag_set(gold, train.labels, scheme_of(train), "the training data")
         check_feature_columns(train.feature_columns, gold)
-    return Design.given(train, gold)
+    return Experiment.given(train, gold)
 
 
-def _trials(design: Design, kind: str, share: float) -> list[Trial]:
+def _trials(experiment: Experiment, kind: str, share: float) -> list[Trial]:
     """A trial for each fold, on that share of its training sentences."""
     return [
-        Trial(kind, design.train, sample(fold.train, ceil(share * len(fold.train))), fold.test)
-        for fold in design.folds
+        Trial(kind, experiment.train, sample(fold.train, ceil(share * len(fold.train))), fold.test)
+        for fold in experiment.folds
     ]
 
 
-def _pool(design: Design, kind: str, outcomes: Sequence[Outcome]) -> tuple[Evaluation, Bools]:
+def _pool(
+    experiment: Experiment, kind: str, outcomes: Sequence[Outcome]
+) -> tuple[Evaluation, Bools]:
     """One result from all the folds, and which gold tokens were known to their models."""
-    gold, labels = design.gold, Vocabulary[str]()
+    gold, labels = experiment.gold, Vocabulary[str]()
     label_ids, known = np.empty(gold.token_count, np.int32), np.empty(gold.token_count, bool)
-    for fold, outcome in zip(design.folds, outcomes, strict=True):
+    for fold, outcome in zip(experiment.folds, outcomes, strict=True):
         label_ids[fold.test_tokens] = labels.add(outcome.labels)[outcome.label_ids]
         known[fold.test_tokens] = outcome.known
     tag_seconds = sum(outcome.tag_seconds for outcome in outcomes)

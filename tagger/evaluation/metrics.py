@@ -9,7 +9,8 @@ from tagger.arrays import Bools
 from tagger.evaluation import mistakes
 from tagger.evaluation.significance import Tally, interval
 from tagger.evaluation.tables import Printable, Table, clip, describe, percent, percent_range
-from tagger.evaluation.tagging import Tagging, sentence_of, touches, types_at
+from tagger.evaluation.tagging import Tagging, sentence_of, touches
+from tagger.spans import f1_score, types_at
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class LabelScore:
 
     @classmethod
     def of(cls, label: str, right: int, gold: int, found: int) -> "LabelScore":
-        f1 = 2 * right / max(gold + found, 1)
+        f1 = f1_score(right, gold, found)
         return cls(label, right / max(found, 1), right / max(gold, 1), f1, gold, found)
 
 
@@ -163,7 +164,7 @@ def measure(tagging: Tagging, known: Bools | None, name: str, kind: str) -> Eval
     familiarity: list[float | None] = [None, None]
     if known is not None:
         parts = count(touches(gold, ~known), touches(found, ~known), 2).T.tolist()
-        familiarity = [LabelScore.of("", *part).f1 if any(part) else None for part in parts]
+        familiarity = [f1_score(*part) if any(part) else None for part in parts]
     overall = LabelScore.of("", *by_sentence.sum(axis=1).tolist())
     return Evaluation(
         name=name,

@@ -6,7 +6,8 @@ import numpy as np
 
 from tagger.corpus import Corpus
 from tagger.evaluation.tables import Table, clip
-from tagger.evaluation.tagging import Tagging, covered, sentence_of, touches, types_at, words_of
+from tagger.evaluation.tagging import Tagging, covered, sentence_of, touches, words_of
+from tagger.spans import types_at
 
 NO_SPAN = "(none)"
 OTHER_BOUNDS = "(bounds)"

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import combinations, groupby
 from typing import Any
 
+from tagger.errors import TaggerError
 from tagger.evaluation.metrics import Evaluation
 from tagger.evaluation.significance import ALPHA, difference_interval, holm, paired_p_values
 from tagger.evaluation.tables import Printable, Table, figure, listed, percent, percent_range
@@ -44,7 +45,10 @@ class Comparison(Printable):
     curve: Sequence[CurvePoint] = field(default_factory=list)
 
     def __getitem__(self, name: str) -> Evaluation:
-        return {result.name: result for result in self.results}[name]
+        by_name = {result.name: result for result in self.results}
+        if name not in by_name:
+            raise TaggerError(f"there is no result {name!r}; `results` has {listed(list(by_name))}")
+        return by_name[name]
 
     @property
     def ranked(self) -> list[Evaluation]:

@@ -13,14 +13,14 @@ from tagger.evaluation.tables import describe
 @dataclass(frozen=True, eq=False)
 class Fold:
     train: Ints
-    """Indices of sentences in the design's `train`."""
+    """Indices of sentences in the experiment's `train`."""
     test: Corpus
     test_tokens: Ints
-    """Where the tokens of `test` lie in the design's `gold`."""
+    """Where the tokens of `test` lie in the experiment's `gold`."""
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class Experiment:
     """What to train and test on. The folds' test sets together are `gold`."""
 
     train: Corpus
@@ -29,14 +29,14 @@ class Design:
     description: str
 
     @classmethod
-    def given(cls, train: Corpus, test: Corpus) -> "Design":
+    def given(cls, train: Corpus, test: Corpus) -> "Experiment":
         fold = Fold(np.arange(len(train)), test, np.arange(test.token_count))
         return cls(
             train, test, [fold], f"Trained on {describe(train)}; tested on {describe(test)}."
         )
 
     @classmethod
-    def held_out(cls, corpus: Corpus) -> "Design":
+    def held_out(cls, corpus: Corpus) -> "Experiment":
         """The 10th, 20th, 30th ... sentences are the test."""
         if len(corpus) < 10:
             raise TaggerError(f"{describe(corpus)}: too few to hold out a tenth; name a test set")
@@ -49,7 +49,7 @@ class Design:
         return replace(cls.given(corpus.take(fold.train), fold.test), description=description)
 
     @classmethod
-    def cross_validated(cls, corpus: Corpus, folds: int) -> "Design":
+    def cross_validated(cls, corpus: Corpus, folds: int) -> "Experiment":
         """Each sentence is tested once, by models that were trained on the other folds."""
         if not isinstance(folds, int | np.integer) or not 2 <= folds <= len(corpus):
             raise TaggerError(

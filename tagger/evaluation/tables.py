@@ -26,10 +26,8 @@ class Table:
         headings = (reversed(heading.split("\n")) for heading in self.header)
         lines = [*reversed(list(zip_longest(*headings, fillvalue=""))), *self.rows]
         widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-        gaps = len(widths) - 1
-        gap = (
-            " " if gaps <= WIDTH - sum(widths) < 2 * gaps else "  "
-        )  # Narrow if that makes it fit.
+        gaps, room = len(widths) - 1, WIDTH - sum(widths)
+        gap = " " if gaps <= room < 2 * gaps else "  "  # Narrow if that makes it fit.
         return "\n".join(gap.join(self._padded(line, widths)).rstrip() for line in lines)
 
     def _padded(self, line: Sequence[str], widths: Sequence[int]) -> list[str]:

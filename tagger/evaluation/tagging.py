@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from tagger.arrays import Bools, Ints, ranges
 from tagger.corpus import Corpus, word_of
 from tagger.errors import TaggerError
 from tagger.evaluation.tables import clip, counted
-from tagger.models.tagset import Tag, TagSet
+from tagger.models.tagset import respell
 from tagger.spans import OUTSIDE, Scheme, Spans, detect_scheme, find_spans, parse_label
 from tagger.vocabulary import Vocabulary
 
@@ -30,16 +30,11 @@ class Tagging:
         cls, gold: Corpus, labels: Sequence[str], label_ids: Ints, scheme: Scheme | None
     ) -> "Tagging":
         """Line up answers written in `scheme`. Gold labels in another are respelled in it."""
-        theirs = gold_scheme(gold, scheme)
-        if scheme and theirs and scheme != theirs:
-            spelled = gold.labels, gold.label_ids, gold.offsets
-            tags = TagSet.of(*spelled, old=TagSet((Tag(scheme.outside),), scheme))
-            gold = replace(
-                gold, labels=tags.labels, label_ids=tags.label_ids[tags.encode(*spelled)]
-            )
+        marks_spans = gold_scheme(gold, scheme) is not None
+        gold = respell(gold, scheme)
         numbers = Vocabulary.of(gold.labels)
         label_ids = numbers.add(labels)[label_ids]
-        return cls(gold, list(numbers), label_ids, theirs is not None)
+        return cls(gold, list(numbers), label_ids, marks_spans)
 
     def gold_items(self) -> Spans:
         return self._items(self.gold.label_ids)
@@ -52,13 +47,6 @@ class Tagging:
             return find_spans(self.labels, label_ids, self.gold.offsets)
         edges = np.arange(len(label_ids) + 1)
         return Spans(edges[:-1], edges[1:], label_ids, list(self.labels))
-
-
-def types_at(items: Spans, among: Spans, tokens: int) -> Ints:
-    """For each item, the type of the one `among` the others with the same bounds, or -1."""
-    ends, types = np.zeros(tokens, int), np.zeros(tokens, int)
-    ends[among.start], types[among.start] = among.end, among.type_ids
-    return np.where(ends[items.start] == items.end, types[items.start], -1)
 
 
 def covered(items: Spans, tokens: int) -> Bools:

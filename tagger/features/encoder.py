@@ -16,6 +16,7 @@ from tagger.features.index import build_index, numbers_of
 from tagger.features.lexicon import UNLISTED, Lexicon
 from tagger.features.listed import NOTHING_LISTED, Listed, find_features, index_names
 from tagger.features.templates import (
+    JOINED,
     LISTED,
     PAIR,
     PREVIOUS,
@@ -83,7 +84,7 @@ class Encoder:
     @cached_property
     def context_attribute(self) -> int:
         """Which attribute is joined with the previous tag, or -1."""
-        return list(self.attributes).index("frequent") if "frequent" in self.attributes else -1
+        return list(self.attributes).index("frequent") if JOINED in self.templates else -1
 
     @cached_property
     def index(self) -> Ints:

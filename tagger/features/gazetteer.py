@@ -20,6 +20,11 @@ def read_gazetteers(lists: Mapping[str, WordList]) -> dict[str, list[str]]:
         if isinstance(source, str | PathLike):
             with open_text(source) as file:
                 source = list(file)
+        if not isinstance(name, str) or not isinstance(source, Iterable):
+            raise TaggerError(
+                f"a gazetteer is a name with a file or a list of strings, not {name!r}: "
+                f"{source!r:.60}"
+            )
         gazetteers[name] = sorted(set(map(_squeezed, source)) - {""})
         if not gazetteers[name]:
             raise TaggerError(f"the gazetteer {name} is empty")

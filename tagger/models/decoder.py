@@ -1,7 +1,6 @@
 """Putting questions to a model about sentences: one thread's cache and working memory."""
 
-from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -11,11 +10,13 @@ from tagger.features.listed import Listed
 from tagger.inference.lattice import Lattice
 from tagger.inference.trellis import Workspace
 from tagger.inference.viterbi import EXACT, GREEDY, viterbi
-from tagger.models.emitter import BATCH_TOKENS, Emitter
+from tagger.models.emitter import Emitter
 from tagger.models.model import Model, mask
 
 
 class Decoder:
+    """Its answers are in the model's own tags, except where they say labels."""
+
     def __init__(self, model: Model) -> None:
         self.model = model
         self._emitter = Emitter(model)
@@ -76,19 +77,3 @@ class Decoder:
             scheme = f" in {tagset.scheme.name}" if tagset.scheme else ""
             raise TaggerError(f"no legal tagging{scheme} has the fixed tags")
         return lattice._replace(allowed=mask(allowed))
-
-
-class Batch(NamedTuple):
-    sentences: slice
-    tokens: slice
-    offsets: Ints  # Its own, from 0.
-
-
-def batches(offsets: Ints) -> list[Batch]:
-    """Cut sentences into batches of about BATCH_TOKENS tokens."""
-    marks = np.searchsorted(offsets, np.arange(BATCH_TOKENS, offsets[-1], BATCH_TOKENS))
-    cuts = dict.fromkeys([0, *marks.tolist(), len(offsets) - 1])
-    return [
-        Batch(slice(i, j), slice(offsets[i], offsets[j]), offsets[i : j + 1] - offsets[i])
-        for i, j in pairwise(cuts)
-    ]

@@ -28,6 +28,7 @@ VERSION = 1
 _HEAD = struct.Struct("<8sIQ32s")  # magic, version, length of the body, SHA-256 of the body
 _TYPES = ("|i1", "<i2", "<i4", "<i8", "<f4")
 _LARGEST_BODY = 1 << 32
+_LARGEST_WEIGHT = 1e9
 _MALFORMED = zlib.error, ValueError, TypeError, LookupError, AttributeError, RecursionError
 
 
@@ -144,26 +145,32 @@ def _build(state: dict[str, Any], functions: dict[str, FeatureFunction]) -> Mode
 
 def _check(model: Model) -> None:
     """Compiled code checks no index, so anything that it will index with is checked here."""
-    encoder, (row, column, value) = model.encoder, model.weights
-    vectors, ending = encoder.vectors, model.extras.get("ending", 0)
-    places = row.astype(np.int64) * width_for(len(model.tagset)) + column
+    encoder, tagset, vectors = model.encoder, model.tagset, model.encoder.vectors
+    can_go_on = tagset.legal[:, tagset.may_end].any(axis=1)  # From each tag, to one that may end.
     sound = {
-        "weights": row.ndim == 1
-        and row.shape == column.shape == value.shape
-        and (np.diff(places) > 0).all()
-        and ((row > 0) & (row < len(encoder.keys))).all()
-        and ((column >= 0) & (column < len(model.tagset))).all()
-        and (np.abs(value) < 1e9).all()
-        and (np.abs(ending) < 1e9).all(),
+        "weights": _has_sound_weights(model),
         "features": encoder.keys.ndim == 1 and (np.diff(encoder.keys) > 0).all(),
         "descriptions": isinstance(model.data, dict) and isinstance(model.settings, dict),
         "counts": np.shape(model.extras.get("log_counts", encoder.keys)) == encoder.keys.shape,
         "templates": len(encoder.templates) == len(encoder.texts),
-        "tags": model.tagset.tags[0].role == "O"
-        and model.tagset.legal[:, model.tagset.may_end].any(axis=1).all(),
-        "vectors": not vectors
-        or (vectors.table.ndim, len(vectors.table)) == (2, len(vectors.words)),
+        "tags": tagset.tags[0].role == "O" and can_go_on.all(),
+        "vectors": not vectors or vectors.table.shape[:-1] == (len(vectors.words),),
     }
     if faults := [part for part, is_sound in sound.items() if not is_sound]:
         raise ValueError(f"its {' and '.join(faults)} are out of range")
     encoder.describe(encoder.forms([]))  # Every table that a template reads is there.
+
+
+def _has_sound_weights(model: Model) -> bool:
+    """They are sorted, lie inside the matrix, and are far from overflow."""
+    row, column, value = model.weights
+    places = row.astype(np.int64) * width_for(len(model.tagset)) + column
+    return bool(
+        row.ndim == 1
+        and row.shape == column.shape == value.shape
+        and (np.diff(places) > 0).all()
+        and ((row > 0) & (row < len(model.encoder.keys))).all()
+        and ((column >= 0) & (column < len(model.tagset))).all()
+        and (np.abs(value) < _LARGEST_WEIGHT).all()
+        and (np.abs(model.extras.get("ending", 0)) < _LARGEST_WEIGHT).all()
+    )

@@ -12,7 +12,7 @@ from tagger.features.templates import JOINED, PAIR, PREVIOUS
 from tagger.inference.lattice import Chain, width_for
 from tagger.inference.pruning import Bounds, exact_bounds
 from tagger.kinds import Kind
-from tagger.lanes import IMPOSSIBLE, aligned_zeros
+from tagger.lanes import IMPOSSIBLE, LANES, aligned_zeros
 from tagger.models.tagset import TagSet
 from tagger.rows import Entries, Rows
 
@@ -34,8 +34,8 @@ class Model:
     @cached_property
     def chain(self) -> Chain:
         width = width_for(len(self.tagset))
-        # Adding a whole row costs about as much as adding a tenth of it entry by entry.
-        dense = np.bincount(self.weights.row, minlength=len(self.encoder.keys)) * 16 > width
+        # A dense row is added LANES columns at a time, and a sparse one entry by entry.
+        dense = np.bincount(self.weights.row, minlength=len(self.encoder.keys)) * LANES > width
         weights = Rows.lay_out(self.weights, dense, width)
         ending = self.extras.get("ending", 0.0)
         return build_chain(self.encoder, self.tagset, weights, self.kind.local, ending)

@@ -5,13 +5,15 @@ tag carries the label that the user's scheme writes for it.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tagger.arrays import Bools, Ints, ranges
+from tagger.corpus import Corpus
 from tagger.errors import TaggerError
 from tagger.limits import MAX_TAGS
 from tagger.spans import Scheme, detect_scheme, find_spans, follows_same_type
@@ -80,6 +82,11 @@ class TagSet:
         """Each tag's label, as an index into `labels`."""
         return Vocabulary.of(self.labels).add(tag.label for tag in self.tags)
 
+    @cached_property
+    def label_of_tag(self) -> NDArray[np.object_]:
+        """Each tag's label, in an array that a path can index."""
+        return np.array([tag.label for tag in self.tags], object)
+
     def encode(self, labels: Sequence[str], label_ids: Ints, offsets: Ints) -> Ints:
         """The tag of each token, from labels in any scheme."""
         if self.scheme is None:
@@ -101,15 +108,6 @@ class TagSet:
         tags[spans.start] = np.where(lengths > 1, begin, unit)
         return tags
 
-    def respell(self, labels: Sequence[str], label_ids: Ints, offsets: Ints) -> Ints:
-        """Each token's label as an index into this set's `labels`, or -1, in this set's scheme."""
-        own, theirs = self, self.scheme and detect_scheme(labels, label_ids, offsets)
-        if theirs and theirs != self.scheme:
-            own = TagSet.of(labels, label_ids, offsets, self)
-            labels, label_ids = own.labels, own.label_ids[own.encode(labels, label_ids, offsets)]
-        numbers = {label: number for number, label in enumerate(self.labels)}
-        return np.array([numbers.get(label, -1) for label in labels])[label_ids]
-
     @cached_property
     def legal(self) -> Bools:
         """[tags + 1, tags]: which tags may follow each tag, and the start of the sentence."""
@@ -124,3 +122,13 @@ class TagSet:
     @cached_property
     def may_end(self) -> Bools:
         return np.array([tag.role not in "BI" for tag in self.tags])
+
+
+def respell(corpus: Corpus, scheme: Scheme | None) -> Corpus:
+    """The corpus with its spans, if it has any, written in this scheme."""
+    labelled = corpus.labels, corpus.label_ids, corpus.offsets
+    if scheme is None or detect_scheme(*labelled) in (None, scheme):
+        return corpus
+    tagset = TagSet.of(*labelled, old=TagSet((Tag(scheme.outside),), scheme))
+    label_ids = tagset.label_ids[tagset.encode(*labelled)]
+    return replace(corpus, labels=tagset.labels, label_ids=label_ids)

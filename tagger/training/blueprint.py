@@ -1,16 +1,14 @@
 """Choosing the templates of a new model."""
 
-from collections.abc import Iterable, Mapping
-from os import PathLike
+from collections.abc import Iterable
 
 from tagger.corpus import Corpus
 from tagger.errors import TaggerError
 from tagger.features.encoder import Encoder
 from tagger.features.extractors import Extractor, default_extractors, named, sort_extractors
-from tagger.features.gazetteer import WordList, read_gazetteers
 from tagger.features.lexicon import Lexicon
 from tagger.features.templates import BIAS, EMITTED, JOINED, LISTED, MAX_TEMPLATES, PAIR, PREVIOUS
-from tagger.features.vector_files import read_vectors
+from tagger.features.vectors import Vectors
 from tagger.kinds import Kind
 from tagger.rows import Entries
 from tagger.text.conventions import Conventions
@@ -22,8 +20,8 @@ def new_encoder(
     settings: Settings,
     corpus: Corpus,
     extractors: Iterable[Extractor] | None = None,
-    vectors: str | PathLike[str] | None = None,
-    gazetteers: Mapping[str, WordList] | None = None,
+    vectors: Vectors | None = None,
+    gazetteers: dict[str, list[str]] | None = None,
 ) -> Encoder:
     """An encoder that has its templates, and has yet to see any words."""
     columns = corpus.feature_columns if kind.loss != "counts" else 0
@@ -46,7 +44,8 @@ def new_encoder(
         Conventions.learn(corpus),
         Lexicon([], Entries.none()),
         feature_columns=columns,
-        gazetteers=read_gazetteers(gazetteers or {}),
+        vectors=vectors,
+        gazetteers=gazetteers or {},
         functions=named(functions),
     )
     if len(encoder.texts) > MAX_TEMPLATES:
@@ -54,8 +53,6 @@ def new_encoder(
     for name in encoder.attributes:
         if name.startswith("column") and int(name.removeprefix("column")) > columns:
             raise TaggerError(f"a template reads {name}; the corpus has {columns} feature columns")
-    if vectors is not None:
-        encoder.vectors = read_vectors(vectors)
-    elif encoder.having("vector"):
+    if vectors is None and encoder.having("vector"):
         raise TaggerError("a template reads word vectors, but no vectors were given")
     return encoder

@@ -79,6 +79,7 @@ def _emissions(lexicon: Lexicon, tags: int) -> tuple[list[str], Entries]:
     names, by_ending, longest = _ending_model(lexicon, word_counts, tags)
     capitalised = by_ending[names.index("X*") if "X*" in names else 0]
     lower = np.array([text.islower() for text in lexicon.words])
+    all_names: list[str] = []
     parts: list[Entries] = []
 
     def add(labels: list[str], posterior: Floats, log_word: Floats) -> None:
@@ -88,7 +89,6 @@ def _emissions(lexicon: Lexicon, tags: int) -> tuple[list[str], Entries]:
         parts.append(Entries(row + len(all_names), column, (np.rint(score * 64) / 64).astype("f4")))
         all_names.extend(labels)
 
-    all_names: list[str] = []
     add(names, by_ending, np.zeros(len(names)))
     for first in range(0, len(lexicon.words), _BLOCK):
         block = slice(first, first + _BLOCK)

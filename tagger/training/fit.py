@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tagger.arrays import Floats, ranges
+from tagger.arrays import Bools, Floats, ranges
 from tagger.corpus import Corpus
 from tagger.features.encoder import Encoder
 from tagger.features.templates import BIAS
@@ -27,6 +27,7 @@ from tagger.training.settings import SMALL_CORPUS, Settings
 from tagger.training.units import Units
 
 _LEAST_WEIGHT, _STEP = 0.04, 1 / 32  # Smaller weights and finer steps change no dev score.
+_LEAST_SOLVED_WEIGHT = {"lda": 0.05, "squares": 0.002}
 _PATIENCE = {"adagrad": 3, "lbfgs": 15}  # Epochs without a better dev score before giving up.
 
 
@@ -108,7 +109,7 @@ class _Epochs:
     def _model(self, values: Floats) -> Model:
         design, weights = self._learner.design, self._learner.chain.weights._replace(value=values)
         keep = np.abs(values) > _LEAST_WEIGHT
-        start, size = weights.extent[is_real_valued(design.encoder) & ~self._units.binary].T
+        start, size = weights.extent[_kept_exact(design, self._units)].T
         keep[ranges(start, size)] = True
         return _compact(self._kind, design, self._units, weights.entries(keep), self._scale, _STEP)
 
@@ -116,8 +117,7 @@ class _Epochs:
 def _fit_by_solving(kind: Kind, settings: Settings, design: Design, units: Units) -> Model:
     from tagger.training.solving import solve
 
-    least, exact = 0.05 if kind.loss == "lda" else 0.002, is_real_valued(design.encoder)
-    exact &= ~units.binary
+    least, exact = _LEAST_SOLVED_WEIGHT[kind.loss], _kept_exact(design, units)
     parts = solve(design, kind.loss, settings.l2)
     weights = Entries.join([p.where((np.abs(p.value) > least) | exact[p.row]) for p in parts])
     scale = 1.0
@@ -133,13 +133,18 @@ def _compact(
     kind: Kind, design: Design, units: Units, weights: Entries, scale: float, step: float
 ) -> Model:
     """Round the weights of binary features to multiples of `step`, which then compress well."""
-    exact = (is_real_valued(design.encoder) & ~units.binary)[weights.row]
+    exact = _kept_exact(design, units)[weights.row]
     value = np.where(exact, weights.value, np.rint(weights.value / step) * step) * scale
     weights = weights._replace(value=value.astype(np.float32)).where(value != 0)
     encoder, weights = drop_unused(design.encoder, units.for_raw_values(weights, _bias(design)))
     counts = design.counts[np.searchsorted(design.encoder.keys, encoder.keys)]
     extras = {"scale": scale, "log_counts": np.rint(np.log2(counts + 1)).astype(np.int8)}
     return Model(kind, design.tagset, encoder, weights, extras)
+
+
+def _kept_exact(design: Design, units: Units) -> Bools:
+    """The rows whose weights are neither dropped nor rounded, since their values may be large."""
+    return is_real_valued(design.encoder) & ~units.binary
 
 
 def _bias(design: Design) -> int:

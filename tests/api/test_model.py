@@ -1,5 +1,6 @@
 """Tagging with a trained model: odd input, threads and processes."""
 
+import gc
 import multiprocessing
 import pickle
 from concurrent.futures import ThreadPoolExecutor
@@ -70,6 +71,11 @@ def test_viterbi_beats_greedy_decoding_on_its_own_terms(trained, text):
         (lambda model: model.tag_sents([["a"]], jobs=0), "jobs"),
         (lambda model: model.explain(["a"], 1), "no position"),
         (lambda model: model.accuracy([]), "empty"),
+        (lambda model: model.knows("dog"), "list of words"),
+        (lambda model: model.knows([1]), "must be a string"),
+        (lambda model: model.predict([], []), "offsets"),
+        (lambda model: model.save(None), "path of a file"),
+        (lambda model: model.save("a\0b"), "path of a file"),
     ],
 )
 def test_bad_arguments(trained, call, message):
@@ -87,6 +93,14 @@ def test_threads_share_a_model(trained, text):
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(model.tag_sents, [text] * 8)) == [expected] * 8
     assert model.tag_sents(text * 4, jobs=3) == expected * 4
+
+
+def test_tagging_leaves_the_collector_on_when_another_thread_restores_it(trained, monkeypatch):
+    model = trained("memm")
+    monkeypatch.setattr(gc, "isenabled", lambda: False)  # The other thread ends just after this.
+    model.tag_sents([["the"]])
+    monkeypatch.undo()
+    assert gc.isenabled()
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

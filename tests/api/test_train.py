@@ -1,10 +1,12 @@
 """`tagger.train`: kinds, settings, continued training and early stopping."""
 
+import numpy as np
 import pytest
 
 import tagger
 from tagger import TaggerError
 from tagger.kinds import KINDS
+from tagger.models.decoder import Decoder
 
 CHAINS = [(name, order) for name, kind in KINDS.items() for order in kind.orders]
 CONTINUING = ["baseline", "hmm", "window", "memm", "crf", "perceptron", "svm"]
@@ -53,6 +55,12 @@ def test_the_same_sentences_give_the_same_model(sample, kind):
     assert first.to_bytes() == second.to_bytes()
 
 
+def test_a_frequent_word_picks_no_correction_unless_it_is_joined_with_the_tag(sample):
+    model = tagger.train(sample[:40], extractors=["frequent[0]"]).model
+    lattice = Decoder(model).lattice(["the", "of"], np.array([0, 2]))
+    assert lattice.context.max() < len(model.chain.correction)
+
+
 def test_the_seed_matters(trained):
     weights = [trained("memm", seed=seed).model.weights.value.tobytes() for seed in (1, 2)]
     assert weights[0] != weights[1]
@@ -99,6 +107,7 @@ def test_a_tiny_corpus_is_learned(kind, order, sentences):
         (ONE, {"dropout": 1}, "dropout must be"),
         (ONE, {"optimizer": "adam"}, "unknown optimizer"),
         (ONE, {"optimizer": "lbfgs", "l1": 1}, "adagrad"),
+        (ONE, {"gazetteers": {"city": 3}}, "a file or a list of strings"),
         (ONE, {"dev": []}, "dev corpus is empty"),
         (ONE, {"dev": [[("a", "Y")]]}, "none of the training corpus's tags"),
     ],

@@ -26,6 +26,11 @@ def test_every_tenth_sentence_is_the_test(sample, everything):
     assert "every tenth sentence" in everything.data
 
 
+def test_a_result_that_is_not_there(everything):
+    with pytest.raises(TaggerError, match=r"no result 'lstm'.*baseline, hmm"):
+        everything["lstm"]
+
+
 def test_all_kinds_fit_a_terminal_and_convert(everything):
     assert [result.kind for result in everything.results] == list(KINDS)
     assert max(map(len, str(everything).splitlines())) <= 80
@@ -124,6 +129,8 @@ def test_another_tools_output_stands_beside_our_kinds(sample):
     [
         ({"kinds": ["hmm", "lstm"]}, "unknown kind 'lstm'"),
         ({"kinds": []}, "nothing to compare"),
+        ({"kinds": None}, "kinds must be a list"),
+        ({"predicted": [[("a", "DT")]]}, "predicted must be a dict"),
         ({"folds": 1}, "at least 2"),
         ({"folds": 10**6}, "no more than there are sentences"),
         ({"folds": 2, "test": [[("a", "DT")]]}, "a test set or folds"),
