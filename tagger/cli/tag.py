@@ -1,5 +1,6 @@
 """`tagger tag`."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -91,6 +92,7 @@ def tag(
     colour = terminal and not os.environ.get("NO_COLOR")
     job = Job(models, output=output, terminal=terminal, colour=colour, **options)
     job.check(formats)
+    gc.freeze()  # Or the collector would scan numba and the models again and again.
 
     failed = False
     with _progress(paths, wanted=not terminal) as advance:

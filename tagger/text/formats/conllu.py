@@ -69,9 +69,11 @@ def blocks(lines: Lines) -> Iterator[Block]:
                     yield Block(number - len(raw), raw, rows, positions)
                     raw, rows, positions = [], [], []
                 continue
+            if line.lstrip()[0] == "#" and (has_ids or len(_fields(line, width)) != width):
+                raw.append(line)
+                continue
             row = _fields(line, width)
-            is_comment = line.lstrip()[0] == "#" and (has_ids or len(row) != width)
-            if is_comment or (has_ids and NOT_A_WORD.fullmatch(row[0])):
+            if has_ids and NOT_A_WORD.fullmatch(row[0]):
                 raw.append(line)
                 continue
             if len(row) != width:
