@@ -21,6 +21,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
+unsigned: Any = numba.uint64
+"""Marks an index as one that does not count from the end, which spares a hot loop the test."""
+
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls, on first use, and keep the result on disk."""

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagger.arrays import Bools, Floats, Ints, ranges
-from tagger.compiled import inline
+from tagger.compiled import inline, unsigned
 from tagger.lanes import LANES, aligned_zeros, load, padded, spread, store
 
 
@@ -113,26 +113,26 @@ class Tally(NamedTuple):
 @inline
 def add_row(out: Floats, matrix: Rows, row: int, scale: Any) -> None:
     """out += scale * matrix[row]"""
-    start, size = matrix.extent[row, 0], matrix.extent[row, 1]
+    start, size = matrix.extent[unsigned(row), 0], matrix.extent[unsigned(row), 1]
     if size == len(out):
         for j in range(0, size, LANES):
             store(out, j, load(out, j) + spread(scale) * load(matrix.value, start + j))
     else:
-        for place in range(start, start + size):
-            out[matrix.column[place]] += np.float32(scale) * matrix.value[place]
+        for place in range(unsigned(start), unsigned(start + size)):
+            out[unsigned(matrix.column[place])] += np.float32(scale) * matrix.value[place]
 
 
 @inline
 def tally_row(tally: Tally, matrix: Rows, row: int, amounts: Floats, scale: Any) -> None:
     """tally[row] += scale * amounts, in the columns that the row has."""
-    start, size = matrix.extent[row, 0], matrix.extent[row, 1]
+    start, size = matrix.extent[unsigned(row), 0], matrix.extent[unsigned(row), 1]
     tally.rows[tally.used[0]] = row
-    tally.used[0] += not tally.listed[row]
-    tally.listed[row] = True
+    tally.used[0] += not tally.listed[unsigned(row)]
+    tally.listed[unsigned(row)] = True
     if size == len(amounts):
         for j in range(0, size, LANES):
             more = spread(scale) * load(amounts, j)
             store(tally.value, start + j, load(tally.value, start + j) + more)
     else:
-        for place in range(start, start + size):
-            tally.value[place] += np.float32(scale) * amounts[matrix.column[place]]
+        for place in range(unsigned(start), unsigned(start + size)):
+            tally.value[place] += np.float32(scale) * amounts[unsigned(matrix.column[place])]

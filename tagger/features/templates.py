@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagger.arrays import Ints
-from tagger.compiled import inline, kernel
+from tagger.compiled import inline, kernel, unsigned
 from tagger.errors import TaggerError
 from tagger.features.attributes import attribute_named
 from tagger.limits import MAX_WINDOW
@@ -100,23 +100,31 @@ def compile_templates(templates: Sequence[Template], attributes: Sequence[str]) 
 @inline
 def type_at(types: Ints, token: int, start: int, end: int) -> Any:
     """Type 0 stands for every place beyond the sentence."""
-    return types[token] if start <= token < end else 0
+    return np.uint32(types[unsigned(token)] if start <= token < end else 0)
 
 
 @inline
-def key_at(code: Ints, values: Ints, types: Ints, token: int, start: int, end: int) -> Any:
-    """The key of one compiled template at one token, where `values` is [types, attributes]."""
-    key = code[0]
-    for part in range(code[1]):
-        word = type_at(types, token + code[4 + 2 * part], start, end)
-        key |= np.int64(values[word, code[3 + 2 * part]]) << part * code[2]
-    return key
+def write_keys(
+    code: Ints, values: Ints, types: Ints, first: int, last: int, start: int, end: int, keys: Ints
+) -> None:
+    """The key of each compiled template at tokens `first : last` of the sentence `start : end`.
+
+    `values` is [types, attributes], and `keys` is filled token by token.
+    """
+    for template in range(len(code)):
+        for i in range(last - first):
+            keys[unsigned(i * len(code) + template)] = code[template, 0]
+        for part in range(code[template, 1]):
+            attribute, offset = code[template, 3 + 2 * part], code[template, 4 + 2 * part]
+            shift = part * code[template, 2]
+            for i in range(last - first):
+                value = values[type_at(types, first + i + offset, start, end), unsigned(attribute)]
+                keys[unsigned(i * len(code) + template)] |= np.int64(value) << shift
 
 
 @kernel
 def feature_keys(code: Ints, values: Ints, types: Ints, offsets: Ints, keys: Ints) -> None:
-    """`key_at` for every token."""
+    """`write_keys` for every token."""
     for sentence in range(len(offsets) - 1):
         start, end = offsets[sentence], offsets[sentence + 1]
-        for token in range(start, end):
-            keys[token] = key_at(code, values, types, token, start, end)
+        write_keys(code, values, types, start, end, start, end, keys[start * len(code) :])

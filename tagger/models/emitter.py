@@ -15,7 +15,7 @@ from tagger.errors import TaggerError
 from tagger.features.encoder import Slots
 from tagger.features.index import look_up
 from tagger.features.listed import NOTHING_LISTED, Listed
-from tagger.features.templates import LISTED, key_at, type_at
+from tagger.features.templates import LISTED, type_at, write_keys
 from tagger.inference.lattice import Lattice
 from tagger.lanes import LANES, add, aligned_zeros, copy, fill, prefetch
 from tagger.models.model import Model, blank_scores
@@ -106,8 +106,9 @@ class Emitter:
         self._fold(0, np.zeros_like(encoder.vectors_of([""])))
 
     def _look_up(self, observations: list[Observation]) -> Ints:
+        tokens = len(observations)
         try:
-            types = np.fromiter(map(self._types.__getitem__, observations), np.int32)
+            types = np.fromiter(map(self._types.__getitem__, observations), np.int32, tokens)
         except TypeError:  # Only a word that is no string can be unhashable.
             self._check(observations)
             raise
@@ -204,9 +205,11 @@ def _emit(
             place = (token - start) % _STRETCH
             if place == 0:
                 _find_rows(code, values, types, token, start, end, index, weights, keys, rows)
-            upcoming = folded[types[min(token + _LOOK_AHEAD, len(types) - 1)]]
+            upcoming = folded[type_at(types, token + _LOOK_AHEAD, 0, len(types))]
             for j in range(0, upcoming.size, LANES):
                 prefetch(upcoming, j)
+            prefetch(values[type_at(types, token + _STRETCH, 0, len(types))], 0)
+            prefetch(values[type_at(types, token + _STRETCH, 0, len(types))], LANES)
             out = emission[token]
             copy(out, folded[type_at(types, token + window[0], start, end), 0])
             for slot in range(1, len(window)):
@@ -231,10 +234,8 @@ def _find_rows(
     rows: Ints,
 ) -> None:
     """Each template's row for a stretch of tokens from `first`, in the sentence `start : end`."""
-    count = 0
-    for token in range(first, min(first + _STRETCH, end)):
-        for template in range(len(code)):
-            keys[count] = key_at(code[template], values, types, token, start, end)
-            count += 1
+    last = min(first + _STRETCH, end)
+    count = (last - first) * len(code)
+    write_keys(code, values, types, first, last, start, end, keys)
     look_up(index, keys[:count], rows)
     prefetch_rows(weights, rows[:count])

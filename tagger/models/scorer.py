@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger.arrays import Floats, Ints
-from tagger.compiled import inline, routine
+from tagger.compiled import inline, routine, unsigned
 from tagger.features.encoder import Encoder, Slots
 from tagger.features.listed import Listed
 from tagger.lanes import LANES, load, prefetch, spread, store
@@ -27,7 +27,7 @@ class Picked(NamedTuple):
 
 @inline
 def pick(picked: Picked, count: int, row: int, value: float) -> int:
-    picked.row[count], picked.value[count] = row, value
+    picked.row[unsigned(count)], picked.value[unsigned(count)] = row, value
     return count + (row != 0)
 
 
@@ -37,7 +37,7 @@ def pick_word(
 ) -> int:
     """The features that a word gives the token for which it fills this slot of the window."""
     for template in range(slots.first[slot], slots.first[slot + 1]):
-        count = pick(picked, count, rows[template], 1.0)
+        count = pick(picked, count, rows[unsigned(template)], 1.0)
     if len(vector) and slots.vector_rows[slot, 0]:
         for dimension in range(len(vector)):
             count = pick(picked, count, slots.vector_rows[slot, dimension], vector[dimension])
@@ -48,7 +48,7 @@ def pick_word(
 def pick_token(picked: Picked, count: int, rows: Ints, listed: Listed, token: int) -> int:
     """The features that no single word decides."""
     for template in range(len(rows)):
-        count = pick(picked, count, rows[template], 1.0)
+        count = pick(picked, count, rows[unsigned(template)], 1.0)
     if len(listed.start):
         for i in range(listed.start[token], listed.start[token + 1]):
             count = pick(picked, count, listed.feature[i], listed.value[i])
@@ -59,7 +59,7 @@ def pick_token(picked: Picked, count: int, rows: Ints, listed: Listed, token: in
 def prefetch_rows(weights: Rows, rows: Ints) -> None:
     """Start the cache misses of many rows together, rather than meet them one by one."""
     for row in rows:
-        start = weights.extent[row, 0]
+        start = weights.extent[unsigned(row), 0]
         prefetch(weights.value, start)
         prefetch(weights.column, start)
 
@@ -70,9 +70,10 @@ def add_picked(out: Floats, weights: Rows, picked: Picked, count: int) -> None:
     # Dense rows are set aside, and then summed in a register rather than in memory.
     dense = 0
     for i in range(count):
-        row, value = picked.row[i], picked.value[i]
+        row, value = unsigned(picked.row[i]), picked.value[i]
         if weights.extent[row, 1] == len(out):
-            picked.row[dense], picked.value[dense] = weights.extent[row, 0] // LANES, value
+            picked.row[unsigned(dense)] = weights.extent[row, 0] // LANES
+            picked.value[unsigned(dense)] = value
             dense += 1
         else:
             add_row(out, weights, row, value)

@@ -147,7 +147,7 @@ class _Found:
     ) -> Ints:
         numbers, keys = np.empty((len(types), len(code)), np.int32), np.empty(len(types), np.int64)
         for column, template in enumerate(code):
-            feature_keys(template, values, types, offsets, keys)
+            feature_keys(template[None], values, types, offsets, keys)
             numbers[:, column] = self.add(keys, counts, always)
         return numbers
 
