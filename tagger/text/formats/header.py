@@ -36,8 +36,8 @@ def _stands_out(row: Row, below: Sequence[Row], wanted: set[str]) -> bool:
     if any(marks_spans(cell) or cell == "_" or cell.isdigit() for cell in row):
         return False
     for cell, values in zip(row, zip(*below, strict=True), strict=True):
-        if _names_words(row) and all(map(str.isdigit, values)):  # `id,word`, with no labels
-            return True
+        if _names_words(row) and roles.is_numeric(values) and not roles.is_numeric([cell]):
+            return True  # `id,word`, with no labels
         if cell in values or cell.upper() in values or not any(map(str.isalpha, cell)):
             continue
         if cell in wanted or (len(row) > 2 and all(map(str.isdigit, values))):

@@ -66,7 +66,8 @@ def is_index(column: Column) -> bool:
     """1, 2, 3, 1, 2: the number of each token."""
     numbers = [int(cell) for cell in column if cell.isdecimal() and len(cell) < 10]
     steps = sum(b == a + 1 for a, b in pairwise(numbers))
-    return is_numeric(column) and 3 * steps >= len(numbers) - 1 and not in_runs(column)
+    counts_up = bool(numbers) and 3 * steps >= len(numbers) - 1
+    return is_numeric(column) and counts_up and not in_runs(column)
 
 
 def in_runs(column: Column) -> bool:

@@ -293,6 +293,7 @@ def test_what_is_not_tagged_is_refused(read, text):
         table("{s},{word}", "", ""),
         table("{i},{word}", "id,token\n"),
         table("{i},{word}", ",word\n"),
+        table("{i}.0,{word}", "id,token\n"),
     ],
 )
 def test_words_to_tag_need_no_labels(tmp_path, text):
@@ -321,3 +322,8 @@ def test_sentences_in_a_table_are_not_taken_for_words(tmp_path):
     (tmp_path / "new").write_text("id,text\n1,Ada left Oslo.\n2,She waved at us.\n")
     with open_lines(tmp_path / "new") as lines, pytest.raises(TaggerError, match="--input lines"):
         list(untagged(lines))
+
+
+@pytest.mark.parametrize("number", ["{s}-{i}", "{s}.{i}", "{i}.0"])
+def test_token_numbers_in_two_parts_are_not_multiword_ranges(read, number):
+    assert read(table(number + "\t{word}\t{ner}")) == ENTITIES
