@@ -24,8 +24,6 @@ LANES = 16
 IMPOSSIBLE = np.float32(-1e30)
 """log 0. It is finite, so that a difference of two is never NaN."""
 
-Lanes = Any
-
 
 def padded(size: int) -> int:
     return -(-size // LANES) * LANES

@@ -1,10 +1,10 @@
 """Fitting weights by gradient: MaxEnt, MEMM, CRF, perceptron and SVM."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
-from tagger.arrays import Floats, Ints
+from tagger.arrays import Floats
 from tagger.kinds import Kind
 from tagger.models.model import Model
 from tagger.optimize import lbfgs
@@ -19,7 +19,7 @@ _RATE, _LAST_RATE = 0.2, 0.01
 _FEW_FEATURES = 24
 _DAMPING = 0.1
 _MARGIN = 4.0
-_ENOUGH = 0.02
+_ENOUGH = 0.1
 _BEAM = 8.0
 
 Watcher = Callable[[Floats, float], bool]
@@ -51,16 +51,21 @@ def fit_online(
         resume_adagrad(optimizer.memory, weights, old, learner.design)
     scale = old.extras["scale"] if old else 1.0  # Where the corpus is too small to calibrate on.
     random = np.random.default_rng(settings.seed)
-    held = held_out(learner, random) if kind.probabilistic else learner.sentences[:0]
+    calibrates = kind.probabilistic and settings.epochs > 1
+    held = held_out(learner, random) if calibrates else learner.sentences[:0]
     # A margin inflates the odds, so a kind that gives them has one only if it can be calibrated.
     margin = _MARGIN if kind.loss == "hinge" or len(held) else 0.0
-    objective = Objective(kind.probabilistic, margin, settings.dropout, _ENOUGH, _BEAM)
+    enough = _ENOUGH if margin else _ENOUGH / 5
+    objective = Objective(kind.probabilistic, margin, settings.dropout, enough, _BEAM)
     rates = np.linspace(_RATE, _RATE if averaged else _LAST_RATE, settings.epochs, endpoint=False)
     if not averaged:  # A step moves a token's scores in proportion to its number of features.
         features = learner.design.counts.sum() / len(learner.design.gold)
         rates *= np.clip(_FEW_FEATURES / features, 1, 3)
-    schedule = _schedule(learner.sentences, held, settings.epochs)
-    for rate, (sentences, calibrate) in zip(rates.tolist(), schedule, strict=True):
+    # The sentences held out join half way, and are then seen twice as often.
+    half = settings.epochs // 2 if len(held) else 0
+    halves = np.delete(learner.sentences, held), np.concatenate([learner.sentences, held])
+    for epoch, rate in enumerate(rates.tolist(), 1):
+        sentences = halves[epoch > half]
         optimizer = optimizer._replace(rate=rate)
         seed = int(random.integers(1 << 60))
         learner.run(random.permutation(sentences), objective, optimizer, seed)
@@ -71,18 +76,7 @@ def fit_online(
             shrink(optimizer, weights.value, settings.l1, settings.l2)
             if start is not None:
                 weights.value[:] += start
-        if calibrate:
+        if epoch == half:
             scale = best_scale(learner, held)
-        if not watch(optimizer.result(weights), scale):
+        if not watch(optimizer.result(weights), scale) and epoch > half:
             return
-
-
-def _schedule(sentences: Ints, held: Ints, epochs: int) -> Iterator[tuple[Ints, bool]]:
-    """Each epoch's sentences. Those held out join half way, and are then seen twice as often."""
-    apart = epochs // 2 if len(held) else 0
-    others = np.delete(sentences, held)
-    for epoch in range(epochs):
-        if epoch < apart:
-            yield others, epoch == apart - 1
-        else:
-            yield np.concatenate([sentences, held]) if apart else sentences, False

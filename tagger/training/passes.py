@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger.arrays import Floats, Ints
-from tagger.compiled import inline, kernel
+from tagger.compiled import inline, kernel, unsigned
 from tagger.inference.lattice import Chain, Lattice
 from tagger.inference.pruning import Bounds, beam_bounds
 from tagger.inference.trellis import Trellis, Workspace
 from tagger.lanes import aligned_zeros, copy
 from tagger.models.model import blank_scores, build_chain
-from tagger.models.scorer import Picked, add_picked
+from tagger.models.scorer import Picked, add_picked, prefetch_rows
 from tagger.optimize.online import Online, take_step
 from tagger.rows import Rows, Tally, tally_row
 from tagger.training.design import Design, Evidence, pick_all
@@ -91,6 +91,9 @@ def _learn(
         start, end = evidence.offsets[sentences[i]], evidence.offsets[sentences[i] + 1]
         gold = tags[start:end]
         lattice.offsets[1] = len(gold)
+        for token in range(start, end):
+            prefetch_rows(chain.weights, evidence.word_rows[evidence.types[token]])
+            prefetch_rows(chain.weights, evidence.token_rows[token])
         for t in range(len(gold)):
             count = pick_all(picked, evidence, start + t, start, end)
             count = _drop(picked, count, dropout, seed + start + t)
@@ -99,6 +102,7 @@ def _learn(
             lattice.emission[t, gold[t]] -= cost
             lattice.context[t] = evidence.context[evidence.types[start + t]]
 
+        # Two tests rather than an else: numba prunes only the branch that tests for None.
         if bounds is None:
             loss = local_softmax(chain, lattice, gold, enough, gradient, tally)
         if bounds is not None:
@@ -127,6 +131,7 @@ def _drop(picked: Picked, count: int, dropout: float, seed: int) -> int:
     limit, scale, kept = np.uint64(dropout * 2.0**64), np.float32(1 / (1 - dropout)), 0
     for i in range(count):
         state = state * multiplier + np.uint64(1)
-        picked.row[kept], picked.value[kept] = picked.row[i], scale * picked.value[i]
+        picked.row[unsigned(kept)] = picked.row[i]
+        picked.value[unsigned(kept)] = scale * picked.value[i]
         kept += int(state >= limit)
     return kept
