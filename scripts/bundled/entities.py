@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterable, Iterator
 
 from bundled import teacher
-from bundled.sources import VECTORS, Recipe, Sources, words_of
+from bundled.sources import Recipe, Sources, words_of
 from tagger.corpus import TaggedSentence
 
 TYPES = {"PER": "PER", "ORG": "ORG", "LOC": "LOC"}
 TYPES |= {"person": "PER", "location": "LOC", "corporation": "ORG", "group": "ORG"}
-SETTINGS = {"kind": "crf", "vectors": VECTORS}
 LOWER_CASED = 0.1
 
 
@@ -22,7 +21,7 @@ def recipe(sources: Sources) -> Recipe:
         *map(conform, sources.read("uner-english-ewt/en_ewt-ud-dev.iob2")),
     ]
     data = "Universal NER EWT dev, WikiGold, BTC, WNUT-17; model-labelled EWT train and MASC"
-    return Recipe(list(with_lower_case(sentences, LOWER_CASED)), SETTINGS, data)
+    return Recipe(list(with_lower_case(sentences, LOWER_CASED)), "crf", data)
 
 
 def labelled(sources: Sources) -> Iterator[TaggedSentence]:

@@ -7,18 +7,16 @@ from functools import cache
 import tagger
 from bundled.sources import VECTORS, Recipe, Sources, words_of
 from tagger.corpus import Corpus, TaggedSentence
-from tagger.features import default_extractors, previous_tag_and_word
 from tagger.text.wordlists import BOUND_PREFIXES
 
 DATA = "UD English EWT train and dev; model-labelled MASC"
-SETTINGS = {"vectors": VECTORS, "extractors": [default_extractors(), previous_tag_and_word()]}
 PLAUSIBLE = 0.15
 """MASC's own tag stands where a model of EWT gives it at least this probability."""
 
 
 def penn(sources: Sources) -> Recipe:
     gold = sources.ewt("train") + sources.ewt("dev")
-    return Recipe([*gold, *_masc(sources)], SETTINGS, DATA, "xpos", gold)
+    return Recipe([*gold, *_masc(sources)], "memm", DATA, "xpos", gold)
 
 
 def universal(sources: Sources) -> Recipe:
@@ -30,12 +28,12 @@ def universal(sources: Sources) -> Recipe:
     ]
     converted = tagger.train(both, "crf").tag_sents(_masc(sources))
     silver = [[(word, upos) for word, _, upos in sentence] for sentence in converted]
-    return Recipe([*gold, *silver], SETTINGS, DATA, "upos", gold)
+    return Recipe([*gold, *silver], "memm", DATA, "upos", gold)
 
 
 @cache
 def _masc(sources: Sources) -> list[TaggedSentence]:
-    judge = tagger.train(sources.ewt("train") + sources.ewt("dev"), "crf", **SETTINGS)
+    judge = tagger.train(sources.ewt("train") + sources.ewt("dev"), "crf", vectors=VECTORS)
     return list(reconcile(sources.masc(), judge, PLAUSIBLE))
 
 

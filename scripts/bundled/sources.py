@@ -13,7 +13,7 @@ VECTORS = "google-bert/bert-base-cased"
 
 class Recipe(NamedTuple):
     sentences: list[TaggedSentence]
-    settings: dict[str, Any]
+    kind: str
     data: str
     column: str | None = None
     finish: Corpus | None = None

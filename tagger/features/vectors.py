@@ -65,16 +65,16 @@ class Vectors:
             spellings = word.capitalize(), word.lower()
             return [beginnings[other] for other in spellings if other in beginnings][:1]
         # The longest piece first, as WordPiece does. A mark begins a new word.
-        word, pieces, start = word[:_LONGEST_WORD], [], 0
-        while start < len(word):
-            inside = start and word[start - 1 : start + 1].isalnum()
-            rows = continuations if inside else beginnings
-            end = min(len(word), start + _LONGEST_PIECE)
-            while end > start and word[start:end] not in rows:
-                end -= 1
-            if end > start:
-                pieces.append(rows[word[start:end]])
-            start = max(end, start + 1)
+        rest, rows, pieces = word[:_LONGEST_WORD], beginnings, []
+        while rest:
+            piece = rest[:_LONGEST_PIECE]
+            while piece and piece not in rows:
+                piece = piece[:-1]
+            if piece:
+                pieces.append(rows[piece])
+            end = len(piece) or 1
+            rows = continuations if rest[end - 1 : end + 1].isalnum() else beginnings
+            rest = rest[end:]
         return pieces
 
 

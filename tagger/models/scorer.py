@@ -1,6 +1,6 @@
 """The one scorer, for training and tagging: pick a token's rows of weights, then add them up."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,8 +39,9 @@ def pick_word(
     for template in range(slots.first[slot], slots.first[slot + 1]):
         count = pick(picked, count, rows[unsigned(template)], 1.0)
     if len(vector) and slots.vector_rows[slot, 0]:
-        for dimension in range(len(vector)):
-            count = pick(picked, count, slots.vector_rows[slot, dimension], vector[dimension])
+        for d in range(len(vector)):
+            pick(picked, count + d, slots.vector_rows[slot, d], vector[d])
+        count += len(vector)
     return count
 
 
@@ -77,8 +78,15 @@ def add_picked(out: Floats, weights: Rows, picked: Picked, count: int) -> None:
             dense += 1
         else:
             add_row(out, weights, row, value)
+    picked.row[dense], picked.value[dense] = 0, 0  # Makes an odd number of them even.
     for j in range(0, len(out), LANES):
-        sums = load(out, j)
-        for i in range(dense):
-            sums = sums + spread(picked.value[i]) * load(weights.value, picked.row[i] * LANES + j)
-        store(out, j, sums)
+        even, odd = load(out, j), spread(0.0)  # Two sums, so that neither waits for the other.
+        for i in range(0, dense, 2):
+            even = even + _term(weights, picked, unsigned(i), j)
+            odd = odd + _term(weights, picked, unsigned(i + 1), j)
+        store(out, j, even + odd)
+
+
+@inline
+def _term(weights: Rows, picked: Picked, i: int, j: int) -> Any:
+    return spread(picked.value[i]) * load(weights.value, picked.row[i] * LANES + j)
