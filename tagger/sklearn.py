@@ -76,6 +76,7 @@ class SequenceTagger(BaseEstimator):  # type: ignore[misc]
         judge = None if X_dev is None and y_dev is None else _judge(*_labelled(X_dev, y_dev))
         encoder = new_encoder(kind, settings, corpus, [LISTED])
         self._tagger = Tagger(fit(kind, settings, encoder, corpus, features=features, judge=judge))
+        self._tagger.decoders.prepare()
         self.classes_ = list(self._tagger.labels)
         return self
 

@@ -15,7 +15,9 @@ BUNDLED = ("en-pos", "en-upos", "en-ner")
 def load(source: str | PathLike[str] = "en-pos", extractors: Iterable[Extractor] = ()) -> Tagger:
     """Open a model file or a bundled model. `extractors` are the functions it was trained with."""
     functions = named(sort_extractors([extractors] if callable(extractors) else extractors)[1])
-    return Tagger(file.from_bytes(read_model(source), str(source), functions), Path(source).stem)
+    model = Tagger(file.from_bytes(read_model(source), str(source), functions), Path(source).stem)
+    model.decoders.prepare()
+    return model
 
 
 def read_model(source: str | PathLike[str]) -> bytes:

@@ -143,7 +143,7 @@ class Tagger:
         words = self._sentence(words)
         offsets = np.array((0, len(words)))
         table, _ = self.decoders.run(lambda d: d.posteriors(d.lattice(words, offsets)))
-        return [dict(zip(self.labels, row, strict=True)) for row in table.tolist()]
+        return [dict(zip(self.labels, row.tolist(), strict=True)) for row in table]
 
     def nbest(self, words: Words, n: int) -> list[tuple[list[str], float]]:
         """Up to `n` pairs of (tags, log P(tags | words)), best first."""

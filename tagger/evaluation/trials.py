@@ -98,6 +98,7 @@ def _test(model: Tagger, train_seconds: float, test: Corpus, greedy: bool) -> Ou
     """Time what a user would call, lists in and out, on a model that has tagged nothing yet."""
     sentences = split(model.observations(test), test.offsets)
     tagged: list[TaggedSentence] = []
+    model.decoders.prepare()
     # Timer holds off the garbage collector, one pass of which can outlast the tagging.
     timer = Timer(
         lambda: tagged.extend(model.tag_sents(sentences, greedy=greedy)), timer=thread_time

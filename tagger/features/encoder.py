@@ -148,6 +148,11 @@ class Encoder:
             return NOTHING_LISTED
         return find_features(tokens, self._listed_index)
 
+    def prepare(self) -> None:
+        """Build the look-up tables now, rather than at the first word."""
+        self.describe(self.forms([]))
+        self.listed_rows([])
+
     def name_of(self, row: int, tags: Sequence[str]) -> str:
         """A feature as people read it, such as `lower[-1]=to`."""
         key = int(self.keys[row])

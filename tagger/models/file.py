@@ -158,7 +158,7 @@ def _check(model: Model) -> None:
     }
     if faults := [part for part, is_sound in sound.items() if not is_sound]:
         raise ValueError(f"its {' and '.join(faults)} are out of range")
-    encoder.describe(encoder.forms([]))  # Every table that a template reads is there.
+    encoder.prepare()  # Fails unless every table that a template reads is there.
 
 
 def _has_sound_weights(model: Model) -> bool:

@@ -41,6 +41,11 @@ class DecoderPool:
         self._model = model
         self._idle: list[Decoder] = []
 
+    def prepare(self) -> None:
+        """Build the tables that tagging needs now, so that the first sentence does not wait."""
+        self._model.encoder.prepare()
+        self.run(lambda decoder: decoder.best_path(decoder.lattice([], np.zeros(1, np.int64))))
+
     def run(self, work: Callable[[Decoder], T]) -> T:
         """Do the work with a decoder that no other thread has."""
         try:
