@@ -27,7 +27,7 @@ BATCH_TOKENS = 2048
 
 _STRETCH = 32  # Words or tokens whose features are looked up together.
 _LOOK_AHEAD = 8
-_CACHE_BYTES = 48 << 20
+_CACHE_BYTES = 56 << 20
 _CACHE_WORDS = 1 << 14, 1 << 16  # At least, at most.
 _CACHE_CHARACTERS = 4 << 20
 
