@@ -48,6 +48,13 @@ def look_up(index: Ints, keys: Ints, numbers: Ints) -> None:
 
 
 @inline
+def mix(state: Any, character: Any) -> Any:
+    """One step of the hash that makes a key of a text."""
+    state = (state ^ np.uint64(character)) * np.uint64(0xBF58476D1CE4E5B9)
+    return state ^ state >> np.uint64(31)
+
+
+@inline
 def _home(index: Ints, key: Any) -> Any:
     """Fibonacci hashing."""
     return unsigned(key ^ key >> 29) * _GOLDEN_RATIO >> unsigned(32) & unsigned(len(index) - 1)

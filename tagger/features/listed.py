@@ -15,7 +15,7 @@ import numpy as np
 from tagger.arrays import Floats, Ints, code_points, distinct, ranges
 from tagger.compiled import kernel
 from tagger.errors import TaggerError
-from tagger.features.index import build_index, numbers_of
+from tagger.features.index import build_index, mix, numbers_of
 from tagger.vocabulary import Vocabulary
 
 _LARGEST = 1e15
@@ -177,6 +177,5 @@ def _hash(characters: Ints, ends: Ints, hashes: Ints) -> None:
         state = np.uint64(hashes[text])
         for place in range(start, ends[text] + 1):
             character = characters[place] if place < ends[text] else ord(":")
-            state = (state ^ np.uint64(character)) * np.uint64(0xBF58476D1CE4E5B9)
-            state = (state ^ state >> np.uint64(31)) & np.uint64((1 << 63) - 1)
+            state = mix(state, character) & np.uint64((1 << 63) - 1)
         hashes[text], start = state, ends[text] + 1

@@ -8,7 +8,7 @@ import numpy as np
 from tagger.arrays import Ints, code_points, offsets_of
 from tagger.compiled import kernel
 from tagger.features.attributes import Attribute
-from tagger.features.index import build_index, look_up
+from tagger.features.index import build_index, look_up, mix
 
 _END = 1 << 30
 
@@ -64,8 +64,7 @@ def _hash_and_look_up(
             whole = characters[offsets[text] : offsets[text + 1]]
             key = np.uint64(plan[attribute, 3] + 1) << np.uint64(32)
             for character in whole[plan[attribute, 1] : plan[attribute, 2]]:
-                key = (key ^ np.uint64(character)) * np.uint64(0xBF58476D1CE4E5B9)
-                key ^= key >> np.uint64(31)
+                key = mix(key, character)
             keys[word * len(plan) + attribute] = key >> np.uint64(1)
     look_up(index, keys, values)
     for word in range(words):
