@@ -16,8 +16,9 @@ from tagger.api.samples import (
     number_labels,
     numeric_matrix,
 )
-from tagger.arrays import Floats, Ints
+from tagger.arrays import Floats
 from tagger.errors import TaggerError
+from tagger.features.index import Table
 from tagger.features.listed import Listed, find_features, index_names, list_features
 from tagger.optimize.linear import Scatter, ridge
 from tagger.training.maxent import fit_maxent
@@ -32,7 +33,7 @@ class _Linear:
 
     coef_: Floats
     intercept_: Any
-    _index: Ints
+    _index: Table
     feature_names_: list[str] | None
     """The feature of each column of `coef_`, if the model learned from dicts."""
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tagger.arrays import Bools, Floats, Ints, offsets_of
+from tagger.arrays import Bools, Floats, Ints, offsets_of, split
 from tagger.corpus import (
     Corpus,
     Observation,
@@ -84,15 +84,18 @@ class Tagger:
             )
         listed = list(map(self._sentence, sentences))
         tagged: list[Any] = [None] * len(listed)
+        columns = self.feature_columns > 0
 
         def decode(decoder: Decoder, batch: Batch) -> None:
-            some = listed[batch.sentences]
-            lattice = decoder.lattice(list(chain.from_iterable(some)), batch.offsets)
-            labels = iter(self._label_of_tag[decoder.best_path(lattice, greedy)].tolist())
-            columns = self.feature_columns > 0
-            tagged[batch.sentences] = [attach_labels(words, labels, columns) for words in some]
+            words = list(chain.from_iterable(listed[batch.sentences]))
+            path = decoder.best_path(decoder.lattice(words, batch.offsets), greedy)
+            tokens = attach_labels(words, self._label_of_tag[path].tolist(), columns)
+            tagged[batch.sentences] = split(tokens, batch.offsets)
+            if collecting:
+                gc.collect(0)
 
-        # The collector would scan the new tuples again and again, and they hold no cycles.
+        # Left alone, the collector would scan the growing result again and again. It needs to see
+        # each tuple once, which is cheapest while the batch is in the processor's cache.
         if collecting := gc.isenabled():
             gc.disable()
         try:

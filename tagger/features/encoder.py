@@ -12,7 +12,7 @@ from tagger.corpus import Observation, word_of
 from tagger.features.attributes import Attribute, attribute_named, emitted_as, outlines, shape_of
 from tagger.features.extractors import FeatureFunction
 from tagger.features.gazetteer import Matcher
-from tagger.features.index import build_index, numbers_of
+from tagger.features.index import Table, build_index, numbers_of
 from tagger.features.lexicon import UNLISTED, Lexicon
 from tagger.features.listed import NOTHING_LISTED, Listed, find_features, index_names
 from tagger.features.templates import (
@@ -78,6 +78,12 @@ class Encoder:
         attribute = self.attributes[name]
         return self.values[CLASSES if attribute.reads_lexicon else attribute.table]
 
+    @cached_property
+    def reach(self) -> int:
+        """The furthest that a template or a vector looks from its own token."""
+        near = self.having("word") + self.having("words") + self.having("vector")
+        return max((abs(offset) for template in near for offset in template.offsets), default=0)
+
     def code(self, role: str) -> Ints:
         return compile_templates(self.having(role), list(self.attributes))
 
@@ -87,7 +93,7 @@ class Encoder:
         return list(self.attributes).index("frequent") if JOINED in self.templates else -1
 
     @cached_property
-    def index(self) -> Ints:
+    def index(self) -> Table:
         return build_index(self.keys)
 
     def rows(self, text: str, *values: Any) -> Ints:
@@ -113,6 +119,14 @@ class Encoder:
         vector_rows = np.array([self.rows(f"vector[{offset}]", dimensions) for offset in window])
         first = np.searchsorted(offsets, [*window, window[-1] + 1])
         return Slots(np.array(window), first, vector_rows)
+
+    @property
+    def directs_quotes(self) -> bool:
+        return self.conventions.directs_quotes and not self.feature_columns
+
+    def spelled(self, words: list[Any], offsets: Ints) -> list[Any]:
+        """The words with their quotation marks as the training corpus would write them."""
+        return self.conventions.direct_quotes(words, offsets) if self.directs_quotes else words
 
     def forms(self, types: Sequence[Any]) -> dict[str, list[str]]:
         """Each form that an attribute reads, for each of these observations."""
@@ -187,7 +201,7 @@ class Encoder:
         return ValueReader(list(self.attributes.values()), tables, unknown)
 
     @cached_property
-    def _listed_index(self) -> Ints:
+    def _listed_index(self) -> Table:
         names = self.values["listed"]
         return index_names(names, self.rows(LISTED, np.arange(len(names))))
 

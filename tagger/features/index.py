@@ -3,81 +3,97 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tagger.arrays import Ints
 from tagger.compiled import inline, kernel, routine, unsigned
-from tagger.lanes import aligned_zeros, prefetch
+from tagger.lanes import aligned_zeros, lowest_bit, prefetch
 
-_EMPTY = -1
+Table = NDArray[np.void]
+
+_PLACES = 5
+_BUCKET = np.dtype([("keys", np.int64, _PLACES), ("numbers", np.int32, _PLACES + 1)])
+"""One cache line. Its last number is the answer for a key that it lacks: 0, or _OVERFLOWED."""
+
+_EMPTY = _OVERFLOWED = -1
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
-_BUCKET = 4  # The places in one cache line.
-_AHEAD = 24  # A look-up is a cache miss, so this many are started before the first is needed.
+_AHEAD = 32  # A look-up is a cache miss, so this many are started before the first is needed.
 
 
-def build_index(keys: Ints, numbers: Ints | None = None) -> Ints:
+def empty_index(room: int) -> Table:
+    """A table for up to `room` keys."""
+    buckets = 1 << (room // 2).bit_length()
+    index: Table = aligned_zeros(buckets * _BUCKET.itemsize // 4).view(_BUCKET)
+    index["keys"] = _EMPTY
+    return index
+
+
+def build_index(keys: Ints, numbers: Ints | None = None) -> Table:
     """A table that gives each key its number: by default, its position. Others get 0."""
-    buckets = 1 << (len(keys) // 2).bit_length()
-    index = aligned_zeros(buckets, 2, 2 * _BUCKET).view(np.int64)  # Keys, then their numbers.
-    index[:, 0] = _EMPTY
+    index = empty_index(len(keys))
     numbers = np.arange(len(keys)) if numbers is None else numbers
     _access(index, keys.flatten(), numbers.astype(np.int32), True)
     return index
 
 
-def numbers_of(index: Ints, keys: Ints) -> Ints:
+def numbers_of(index: Table, keys: Ints) -> Ints:
     numbers = np.empty(keys.shape, np.int32)
     _access(index, keys.flatten(), numbers.reshape(-1), False)
     return numbers
 
 
 @routine
-def look_up(index: Ints, keys: Ints, numbers: Ints) -> None:
+def look_up(index: Table, keys: Ints, numbers: Ints) -> None:
     """`numbers_of`, for compiled code. No negative key is in any table."""
-    for i in range(min(len(keys), _AHEAD)):
-        prefetch(index[_home(index, keys[i])], 0)
     for i in range(len(keys)):
-        prefetch(index[_home(index, keys[unsigned(min(i + _AHEAD, len(keys) - 1))])], 0)
-        # Nearly every search ends in its first bucket, which is read without a branch.
-        bucket, number = index[_home(index, keys[i])], 0
-        for j in range(_BUCKET):
-            number |= bucket[1, j] * (bucket[0, j] == keys[i])
-        if (bucket[0, _BUCKET - 1] != _EMPTY) & (number == 0):
-            home, j = _place(index, keys[i])
-            number = index[home, 1, j]
-        numbers[i] = number
+        numbers[i] = _home(index, keys[i])
+    for i in range(min(len(keys), _AHEAD)):
+        prefetch(index, numbers[i])
+    for i in range(len(keys)):
+        prefetch(index, numbers[unsigned(min(i + _AHEAD, len(keys) - 1))])
+        numbers[i] = _search(index, numbers[i], keys[i])
 
 
 @inline
-def mix(state: Any, character: Any) -> Any:
-    """One step of the hash that makes a key of a text."""
-    state = (state ^ np.uint64(character)) * np.uint64(0xBF58476D1CE4E5B9)
-    return state ^ state >> np.uint64(31)
-
-
-@inline
-def _home(index: Ints, key: Any) -> Any:
-    """Fibonacci hashing."""
-    return unsigned(key ^ key >> 29) * _GOLDEN_RATIO >> unsigned(32) & unsigned(len(index) - 1)
-
-
-@inline
-def _place(index: Ints, key: Any) -> tuple[Any, int]:
-    """The bucket and the place where the key is, or where it would go."""
-    home = np.int64(_home(index, key))
+def enter(index: Table, key: Any, number: Any) -> Any:
+    """The key's number, which becomes `number` if it has none yet."""
+    home = _home(index, key)
     while True:
-        for j in range(_BUCKET):
-            if index[home, 0, j] == key or index[home, 0, j] == _EMPTY:
-                return home, j
+        bucket = index[unsigned(home)]
+        for j in range(_PLACES):
+            if bucket["keys"][j] == _EMPTY:
+                bucket["keys"][j], bucket["numbers"][j] = key, number
+            if bucket["keys"][j] == key:
+                return bucket["numbers"][j]
+        bucket["numbers"][_PLACES] = _OVERFLOWED
+        home = home + 1 & len(index) - 1
+
+
+@inline
+def _home(index: Table, key: Any) -> Any:
+    """Fibonacci hashing."""
+    return np.int64(unsigned(key ^ key >> 29) * _GOLDEN_RATIO >> unsigned(32)) & len(index) - 1
+
+
+@inline
+def _search(index: Table, home: Any, key: Any) -> Any:
+    """Whether a key is there cannot be predicted, so no branch asks it."""
+    while True:
+        bucket, equal = index[unsigned(home)], 1 << _PLACES
+        for j in range(_PLACES):
+            equal |= (bucket["keys"][j] == key) << j
+        number = bucket["numbers"][unsigned(lowest_bit(equal))]
+        if number != _OVERFLOWED:
+            return number
         home = home + 1 & len(index) - 1
 
 
 @kernel
-def _access(index: Ints, keys: Ints, numbers: Ints, entering: bool) -> None:
+def _access(index: Table, keys: Ints, numbers: Ints, entering: bool) -> None:
     """Enter the keys with their numbers, or else look their numbers up."""
     if not entering:
         look_up(index, keys, numbers)
         return
     for i in range(len(keys)):
         if keys[i] >= 0:
-            home, j = _place(index, keys[i])
-            index[home, 0, j], index[home, 1, j] = keys[i], numbers[i]
+            enter(index, keys[i], numbers[i])

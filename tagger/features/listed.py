@@ -12,14 +12,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagger.arrays import Floats, Ints, code_points, distinct, ranges
-from tagger.compiled import kernel
+from tagger.arrays import Floats, Ints, distinct, ranges
 from tagger.errors import TaggerError
-from tagger.features.index import build_index, mix, numbers_of
+from tagger.features.hashing import NO_PREFIX, hashed
+from tagger.features.index import Table, build_index, numbers_of
 from tagger.vocabulary import Vocabulary
 
 _LARGEST = 1e15
-_NO_PREFIX = 1
 # An abstract class is slow to test for, so the usual ones come first.
 _NUMBER, _MAPPING = (float, int, np.bool_, Real), (dict, Mapping)
 _PLAIN = frozenset([str, bool, int, float])
@@ -51,12 +50,12 @@ def list_features(tokens: Sequence[Any], names: Vocabulary[str], dtype: Any = np
     return _without_zeros(start, numbers[which], value.astype(dtype))
 
 
-def index_names(names: Sequence[str], numbers: Ints) -> Ints:
+def index_names(names: Sequence[str], numbers: Ints) -> Table:
     """An index for `find_features`."""
-    return build_index(_hashed(names), numbers)
+    return build_index(hashed(names), numbers)
 
 
-def find_features(tokens: Sequence[Any], index: Ints, dtype: Any = np.float32) -> Listed:
+def find_features(tokens: Sequence[Any], index: Table, dtype: Any = np.float32) -> Listed:
     """Number each token's features by an index, with 0 for those that it lacks."""
     _, (start, hashes, value) = _read(tokens)
     return Listed(start, numbers_of(index, hashes), value.astype(dtype))
@@ -107,8 +106,8 @@ def _read_items(
     is_text = is_text[key_of] if alike else is_text
 
     is_keyed = np.array([key is not None for key in keys], bool)
-    hashes = np.where(is_keyed, _hashed(list(map(str, keys))), _NO_PREFIX)[key_of]
-    hashes[is_text] = _hashed(values[is_text].tolist(), hashes[is_text])
+    hashes = np.where(is_keyed, hashed(list(map(str, keys))), NO_PREFIX)[key_of]
+    hashes[is_text] = hashed(values[is_text].tolist(), hashes[is_text])
     numbers, value = values[~is_text], np.ones(len(values))
     if not all(issubclass(kind, _NUMBER) for kind in set(map(type, numbers))):
         raise TypeError("a value is no number")
@@ -157,25 +156,3 @@ def _name(key: Any, value: Any) -> str:
     if not isinstance(value, str):
         return str(key)
     return str(value) if key is None else f"{key}:{value}"
-
-
-def _hashed(texts: Sequence[str], prefixes: Ints | None = None) -> Ints:
-    """The hash of each `text:`, going on from that of a prefix. So `k` and `v` make `k:v`."""
-    characters = code_points("\0".join(texts) + "\0")
-    ends = np.flatnonzero(characters == 0)
-    if len(ends) != len(texts):  # A text holds the separator.
-        ends = np.cumsum([len(text) + 1 for text in texts], dtype=np.int64) - 1
-    hashes = np.full(len(texts), _NO_PREFIX, np.int64) if prefixes is None else prefixes
-    _hash(characters, ends, hashes)
-    return hashes
-
-
-@kernel
-def _hash(characters: Ints, ends: Ints, hashes: Ints) -> None:
-    start = 0
-    for text in range(len(ends)):
-        state = np.uint64(hashes[text])
-        for place in range(start, ends[text] + 1):
-            character = characters[place] if place < ends[text] else ord(":")
-            state = mix(state, character) & np.uint64((1 << 63) - 1)
-        hashes[text], start = state, ends[text] + 1

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagger.arrays import Ints
-from tagger.compiled import inline, kernel, unsigned
+from tagger.compiled import inline, kernel, routine, unsigned
 from tagger.errors import TaggerError
 from tagger.features.attributes import attribute_named
 from tagger.limits import MAX_WINDOW
@@ -20,6 +20,8 @@ from tagger.limits import MAX_WINDOW
 VALUE_BITS = 54
 MAX_TEMPLATES = 512
 MAX_PARTS = 3
+STRETCH = 128
+"""The keys of this many tokens are made, and looked up, together."""
 
 BIAS = "bias"
 LISTED = "listed[0]"  # Features that a function lists for each token.
@@ -103,28 +105,52 @@ def type_at(types: Ints, token: int, start: int, end: int) -> Any:
     return np.uint32(types[unsigned(token)] if start <= token < end else 0)
 
 
-@inline
-def write_keys(
-    code: Ints, values: Ints, types: Ints, first: int, last: int, start: int, end: int, keys: Ints
-) -> None:
-    """The key of each compiled template at tokens `first : last` of the sentence `start : end`.
+def room_for_neighbours(reach: int) -> Ints:
+    """`near[reach + offset, i]` will be the type at that offset from token i of a stretch."""
+    return np.empty((2 * reach + 1, STRETCH), np.int32)
 
-    `values` is [types, attributes], and `keys` is filled token by token.
+
+@routine
+def write_keys(
+    code: Ints, values: Ints, types: Ints, offsets: Ints, first: int, near: Ints, keys: Ints
+) -> int:
+    """Fill `near` and `keys` for the stretch of tokens from `first`, and return its length.
+
+    `values` is [types, attributes], and `keys` is filled template by template.
     """
+    count, reach = min(STRETCH, len(types) - first), len(near) // 2
+    sentence = _sentence_of(offsets, first)
+    for i in range(count):
+        while offsets[sentence + 1] <= first + i:
+            sentence += 1
+        start, end = offsets[sentence], offsets[sentence + 1]
+        for row in range(len(near)):
+            near[row, i] = type_at(types, first + i + row - reach, start, end)
     for template in range(len(code)):
-        for i in range(last - first):
-            keys[unsigned(i * len(code) + template)] = code[template, 0]
+        own, key = keys[template * count :], code[template, 0]
+        for i in range(count):
+            own[i] = key
         for part in range(code[template, 1]):
-            attribute, offset = code[template, 3 + 2 * part], code[template, 4 + 2 * part]
-            shift = part * code[template, 2]
-            for i in range(last - first):
-                value = values[type_at(types, first + i + offset, start, end), unsigned(attribute)]
-                keys[unsigned(i * len(code) + template)] |= np.int64(value) << shift
+            attribute, shift = unsigned(code[template, 3 + 2 * part]), part * code[template, 2]
+            words = near[reach + code[template, 4 + 2 * part]]
+            for i in range(count):
+                own[i] |= np.int64(values[unsigned(words[i]), attribute]) << shift
+    return count
 
 
 @kernel
-def feature_keys(code: Ints, values: Ints, types: Ints, offsets: Ints, keys: Ints) -> None:
-    """`write_keys` for every token."""
-    for sentence in range(len(offsets) - 1):
-        start, end = offsets[sentence], offsets[sentence + 1]
-        write_keys(code, values, types, start, end, start, end, keys[start * len(code) :])
+def feature_keys(
+    code: Ints, values: Ints, types: Ints, offsets: Ints, near: Ints, keys: Ints
+) -> None:
+    """The key of one compiled template at every token."""
+    for first in range(0, len(types), STRETCH):
+        write_keys(code, values, types, offsets, first, near, keys[first:])
+
+
+@inline
+def _sentence_of(offsets: Ints, token: int) -> int:
+    low, high = 0, len(offsets) - 1
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if offsets[middle] <= token else (low, middle)
+    return low

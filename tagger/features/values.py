@@ -5,10 +5,11 @@ from itertools import chain
 
 import numpy as np
 
-from tagger.arrays import Ints, code_points, offsets_of
-from tagger.compiled import kernel
+from tagger.arrays import Ints
+from tagger.compiled import hot_kernel
 from tagger.features.attributes import Attribute
-from tagger.features.index import build_index, look_up, mix
+from tagger.features.hashing import NO_PREFIX, hash_text, mix, packed
+from tagger.features.index import Table, build_index, look_up
 
 _END = 1 << 30
 
@@ -45,27 +46,24 @@ class ValueReader:
         return _read(texts, words, self._plan, self._index)[1].reshape(words, len(self._plan))
 
 
-def _read(texts: Sequence[str], words: int, plan: Ints, index: Ints) -> tuple[Ints, Ints]:
+def _read(texts: Sequence[str], words: int, plan: Ints, index: Table) -> tuple[Ints, Ints]:
     """The hash and the value of each attribute of each word. `texts` runs form by form."""
-    characters = code_points("".join(texts))
     keys, values = np.empty(words * len(plan), np.int64), np.empty(words * len(plan), np.int32)
-    _hash_and_look_up(characters, offsets_of(map(len, texts)), words, plan, index, keys, values)
+    _hash_and_look_up(*packed(texts), words, plan, index, keys, values)
     return keys, values
 
 
-@kernel
+@hot_kernel
 def _hash_and_look_up(
-    characters: Ints, offsets: Ints, words: int, plan: Ints, index: Ints, keys: Ints, values: Ints
+    characters: Ints, ends: Ints, words: int, plan: Ints, index: Table, keys: Ints, values: Ints
 ) -> None:
     """Each row of `plan` is a form, a slice's start and stop, a table, and the unknown value."""
-    for word in range(words):
-        for attribute in range(len(plan)):
-            text = plan[attribute, 0] * words + word
-            whole = characters[offsets[text] : offsets[text + 1]]
-            key = np.uint64(plan[attribute, 3] + 1) << np.uint64(32)
-            for character in whole[plan[attribute, 1] : plan[attribute, 2]]:
-                key = mix(key, character)
-            keys[word * len(plan) + attribute] = key >> np.uint64(1)
+    for attribute in range(len(plan)):
+        first, part = plan[attribute, 0] * words, slice(plan[attribute, 1], plan[attribute, 2])
+        table = mix(NO_PREFIX, plan[attribute, 3])
+        for word in range(words):
+            key = hash_text(table, characters, ends, first + word, part)
+            keys[word * len(plan) + attribute] = key
     look_up(index, keys, values)
     for word in range(words):
         for attribute in range(len(plan)):

@@ -1,12 +1,9 @@
 """Putting questions to a model about sentences: one thread's cache and working memory."""
 
-from typing import Any
-
 import numpy as np
 
 from tagger.arrays import Bools, Floats, Ints
 from tagger.errors import TaggerError
-from tagger.features.listed import Listed
 from tagger.inference.lattice import Lattice
 from tagger.inference.trellis import Workspace
 from tagger.inference.viterbi import EXACT, GREEDY, viterbi
@@ -19,22 +16,8 @@ class Decoder:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._emitter = Emitter(model)
+        self.lattice = Emitter(model).lattice
         self._workspace = Workspace(model.chain)
-        conventions = model.encoder.conventions
-        self._directs_quotes = conventions.directs_quotes and not model.encoder.feature_columns
-
-    def lattice(self, words: list[Any], offsets: Ints, listed: Listed | None = None) -> Lattice:
-        lattice = self._emitter.lattice(words, offsets, listed)
-        # A straight quote is rare in such a model's input, and the cache knows if there was one.
-        if self._directs_quotes and self._emitter.has_met('"') and '"' in words:
-            return self._emitter.lattice(self.spelled(words, offsets), offsets, listed)
-        return lattice
-
-    def spelled(self, words: list[Any], offsets: Ints) -> list[Any]:
-        """The words with their quotation marks as the training corpus would write them."""
-        conventions = self.model.encoder.conventions
-        return conventions.direct_quotes(words, offsets) if self._directs_quotes else words
 
     def best_path(self, lattice: Lattice, greedy: bool = False) -> Ints:
         path = np.empty(len(lattice.context), np.int32)

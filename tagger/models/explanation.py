@@ -53,7 +53,7 @@ def explain(decoder: Decoder, words: list[Observation], i: int) -> Explanation:
     last, before = (path[i - back] + 1 if i >= back else 0 for back in (1, 2))
     histories = (PREVIOUS, [last]), (PAIR, [before, last]), (JOINED, [last, lattice.context[i]])
     features = [(int(model.encoder.rows(text, *values)), 1.0) for text, values in histories]
-    features += _observed(model.encoder, decoder.spelled(words, offsets), i)
+    features += _observed(model.encoder, model.encoder.spelled(words, offsets), i)
     rows = np.array([row for row, _ in features])
     scores = model.chain.weights.take(rows, lattice.emission.shape[1])
     margins = scores[:, path[i]] - (0 if rival is None else scores[:, rival])

@@ -11,6 +11,8 @@ from tagger.features.listed import Listed
 from tagger.lanes import LANES, load, prefetch, spread, store
 from tagger.rows import Rows, add_row
 
+_AHEAD = 12
+
 
 class Picked(NamedTuple):
     """Room for the features of one token: each a row of weights and the feature's value."""
@@ -38,6 +40,11 @@ def pick_word(
     """The features that a word gives the token for which it fills this slot of the window."""
     for template in range(slots.first[slot], slots.first[slot + 1]):
         count = pick(picked, count, rows[unsigned(template)], 1.0)
+    return pick_vector(picked, count, slots, slot, vector)
+
+
+@inline
+def pick_vector(picked: Picked, count: int, slots: Slots, slot: int, vector: Floats) -> int:
     if len(vector) and slots.vector_rows[slot, 0]:
         for d in range(len(vector)):
             pick(picked, count + d, slots.vector_rows[slot, d], vector[d])
@@ -50,6 +57,11 @@ def pick_token(picked: Picked, count: int, rows: Ints, listed: Listed, token: in
     """The features that no single word decides."""
     for template in range(len(rows)):
         count = pick(picked, count, rows[unsigned(template)], 1.0)
+    return pick_listed(picked, count, listed, token)
+
+
+@inline
+def pick_listed(picked: Picked, count: int, listed: Listed, token: int) -> int:
     if len(listed.start):
         for i in range(listed.start[token], listed.start[token + 1]):
             count = pick(picked, count, listed.feature[i], listed.value[i])
@@ -63,6 +75,27 @@ def prefetch_rows(weights: Rows, rows: Ints) -> None:
         start = weights.extent[unsigned(row), 0]
         prefetch(weights.value, start)
         prefetch(weights.column, start)
+
+
+@routine
+def add_to_each(
+    out: Floats, step: int, weights: Rows, rows: Ints, count: int, targets: Ints
+) -> None:
+    """out[i * step] += the row that each template gave word i of `count`. This uses up `rows`."""
+    found = 0
+    for first in range(0, len(rows), count):
+        for i in range(count):
+            row = rows[unsigned(first + i)]
+            prefetch(weights.extent[unsigned(row)], 0)
+            rows[unsigned(found)], targets[unsigned(found)] = row, i * step
+            found += row != 0
+    for i in range(found):
+        later = unsigned(rows[unsigned(min(i + _AHEAD, found - 1))])
+        start, size = weights.extent[later, 0], weights.extent[later, 1]
+        prefetch(weights.column, start * (size < out.shape[1]))
+        for place in start, start + size // 2, start + size - 1:
+            prefetch(weights.value, place)
+        add_row(out[unsigned(targets[i])], weights, rows[i], 1.0)
 
 
 @inline

@@ -105,7 +105,7 @@ class Conventions:
         """Each word as the corpus would spell it."""
         marks = self._marks
         return [
-            word if word.isascii() and word.isalnum() else marks.get(word) or self._respell(word)
+            marks.get(word) or (word if word.isascii() and "/" not in word else self._respell(word))
             for word in words
         ]
 
@@ -113,19 +113,8 @@ class Conventions:
         """The words with each straight double quote made an opening or a closing one."""
         if '"' not in words:
             return words
-        words = list(words)
-        quotes = np.flatnonzero(np.array(words, object) == '"')
-        sentences = np.searchsorted(offsets, quotes, side="right")
-        starts, ends = offsets[sentences - 1].tolist(), offsets[sentences].tolist()
-        previous, opens = -1, False
-        for i, start, end in zip(quotes.tolist(), starts, ends, strict=True):
-            # Quotes alternate, but a sentence may close one that an earlier sentence opened.
-            closes = i == end - 1 or words[i + 1] in (".", ",", ";", ")")
-            if previous >= start:
-                closes |= opens
-            elif start < i < end - 1 and words[i - 1] in (",", ".", "?", "!"):
-                closes |= words[i + 1].islower() and '"' not in words[i + 1 : end]
-            previous, opens = i, not closes
+        words, quotes = list(words), np.flatnonzero(np.array(words, object) == '"')
+        for i, opens in zip(quotes.tolist(), opening(words, offsets, quotes), strict=True):
             words[i] = "``" if opens else "''"
         return words
 
@@ -139,6 +128,23 @@ class Conventions:
             word = re.sub(r"\\+/", "/", word)
             word = word.replace("/", "\\/") if self.escapes_slashes else word
         return self._marks.get(word, word)
+
+
+def opening(words: list[Any], offsets: Ints, quotes: Ints) -> list[bool]:
+    """Which of the straight quotes at these positions open a quotation."""
+    sentences = np.searchsorted(offsets, quotes, side="right")
+    starts, ends = offsets[sentences - 1].tolist(), offsets[sentences].tolist()
+    previous, opens = -1, list[bool]()
+    for i, start, end in zip(quotes.tolist(), starts, ends, strict=True):
+        # Quotes alternate, but a sentence may close one that an earlier sentence opened.
+        closes = i == end - 1 or words[i + 1] in (".", ",", ";", ")")
+        if previous >= start:
+            closes |= opens[-1]
+        elif start < i < end - 1 and words[i - 1] in (",", ".", "?", "!"):
+            closes |= words[i + 1].islower() and '"' not in words[i + 1 : end]
+        previous = i
+        opens.append(not closes)
+    return opens
 
 
 def plain_characters(word: str) -> str:

@@ -13,7 +13,15 @@ from tagger.errors import TaggerError
 from tagger.features.encoder import Encoder, Slots
 from tagger.features.index import build_index, numbers_of
 from tagger.features.listed import Listed
-from tagger.features.templates import JOINED, LISTED, PAIR, PREVIOUS, feature_keys, type_at
+from tagger.features.templates import (
+    JOINED,
+    LISTED,
+    PAIR,
+    PREVIOUS,
+    feature_keys,
+    room_for_neighbours,
+    type_at,
+)
 from tagger.models.scorer import Picked, pick_token, pick_word
 from tagger.models.tagset import TagSet
 from tagger.training.description import Description
@@ -69,7 +77,7 @@ def build_design(
     type_counts = np.bincount(types, minlength=len(values)).astype(np.float64)
     type_counts[0] = len(offsets)
 
-    found = _Found()
+    found = _Found(encoder.reach)
     each_type = np.arange(len(values), dtype=np.int32), np.array([0, len(values)])
     word_rows = found.add_templates(encoder.code("word"), values, *each_type, type_counts, False)
     # A word seen once is in the lexicon anyway, but a pair of words seen once is still news.
@@ -122,7 +130,8 @@ def history(tags: Ints, offsets: Ints) -> tuple[Ints, Ints]:
 class _Found:
     """Every feature that occurs, numbered from 1 in the order of its template."""
 
-    def __init__(self) -> None:
+    def __init__(self, reach: int) -> None:
+        self._near = room_for_neighbours(reach)
         self.keys, self.counts = [np.full(1, -1)], [np.zeros(1)]
         self.always = [np.zeros(1, bool)]
 
@@ -147,7 +156,7 @@ class _Found:
     ) -> Ints:
         numbers, keys = np.empty((len(types), len(code)), np.int32), np.empty(len(types), np.int64)
         for column, template in enumerate(code):
-            feature_keys(template[None], values, types, offsets, keys)
+            feature_keys(template[None], values, types, offsets, self._near, keys)
             numbers[:, column] = self.add(keys, counts, always)
         return numbers
 

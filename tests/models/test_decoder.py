@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import tagger
+from tagger.arrays import offsets_of
 from tagger.inference.trellis import Workspace
 from tagger.inference.viterbi import viterbi
 from tagger.models.decoder import Decoder
@@ -42,3 +43,26 @@ def test_a_refused_word_leaves_the_cache_sound(trained, sample):
     with pytest.raises(tagger.TaggerError):
         model.tag([*words, None])
     assert model.marginals(words) == tagger.Tagger(model.model).marginals(words)
+
+
+def test_scores_do_not_depend_on_what_shares_the_batch(trained, sample):
+    """Sentences, some of them empty, fall across the stretches that are scored together."""
+    model, text = trained("memm").model, words_of(sample[300:])
+    text = [[], *text[:9], [], [], [word for words in text[:30] for word in words], *text[9:], []]
+    together = Decoder(model).lattice(
+        [word for words in text for word in words], offsets_of(map(len, text))
+    )
+    alone = Decoder(model)
+    each = [alone.lattice(words, np.array([0, len(words)])).emission for words in text]
+    np.testing.assert_array_equal(together.emission, np.concatenate(each))
+
+
+def test_straight_quotes_are_directed_after_the_cache_starts_again():
+    said = [("``", "open"), ("Go", "word"), ("''", "close"), ("on", "word")]
+    model, words = tagger.train([said] * 20), ['"', "Go", '"', "on"]
+    for flood in [], [[f"w{n}x{m}" for m in range(100)] for n in range(800)]:
+        tagged = model.tag_sents([*flood, words])[-1]
+        assert tagged == list(zip(words, ["open", "word", "close", "word"], strict=True))
+    decoder, offsets = Decoder(model.model), np.array([0, 4])
+    straight, directed = (decoder.lattice(w, offsets) for w in (words, words_of([said])[0]))
+    np.testing.assert_array_equal(straight.emission, directed.emission)

@@ -1,0 +1,84 @@
+"""Numbering the word types of running text, with no Python code for each token."""
+
+import os
+from typing import Any
+
+import numpy as np
+
+from tagger.arrays import Ints
+from tagger.compiled import hot_kernel, unsigned
+from tagger.corpus import check_strings
+from tagger.errors import TaggerError
+from tagger.features.hashing import hash_text, mix, packed
+from tagger.features.index import Table, empty_index, enter, look_up
+from tagger.limits import MAX_TOKEN_CHARACTERS
+
+_END_OF_TEXT = 0x110000  # No character has this code.
+
+
+class WordTypes:
+    """Numbers up to `room` types from 1. It knows them by their hashes, and keeps no strings."""
+
+    def __init__(self, room: int, feature_columns: int) -> None:
+        self._room, self.count, self._columns = room, 0, feature_columns
+        self._index = empty_index(room)
+        # Unforeseeable, so that nobody can write a word that would be taken for another.
+        self._seed = int.from_bytes(os.urandom(7), "little")
+
+    def number(self, observations: list[Any]) -> tuple[Ints, list[Any]] | None:
+        """Each token's type, and the types that are new. None if there is no room for them."""
+        texts = self._texts(observations) if self._columns else observations
+        try:
+            characters, ends = packed(texts)
+        except TypeError:
+            check_strings(texts)
+            raise
+        if len(characters) > MAX_TOKEN_CHARACTERS:
+            check_strings(texts)
+        tokens = len(observations)
+        keys, types = np.empty(tokens, np.int64), np.empty(tokens, np.int32)
+        state = self._index, self._seed, self.count, self._room
+        new = _number(*state, characters, ends, keys, types)
+        if new < 0:
+            return None
+        self.count += new
+        return types, [observations[token] for token in keys[:new].tolist()] if new else []
+
+    def _texts(self, observations: list[Any]) -> list[Any]:
+        for seen in observations:
+            if not isinstance(seen, tuple) or len(seen) != self._columns + 1:
+                raise TaggerError(
+                    f"this model needs {self._columns} feature column(s) with each word, as in "
+                    f"('pound', 'NN'), but was given {seen!r:.60}"
+                )
+        return [text for seen in observations for text in seen]
+
+
+@hot_kernel
+def _number(
+    index: Table,
+    seed: int,
+    count: int,
+    room: int,
+    characters: Ints,
+    ends: Ints,
+    keys: Ints,
+    types: Ints,
+) -> int:
+    """Fill in `types`, and return how many are new, or -1. `keys` is left listing their tokens."""
+    parts = len(ends) // max(len(types), 1)
+    for token in range(len(types)):
+        key = seed
+        for text in range(token * parts, (token + 1) * parts):
+            key = mix(hash_text(key, characters, ends, text, slice(None)), _END_OF_TEXT)
+        keys[token] = key
+    look_up(index, keys, types)
+    new = 0
+    for token in range(len(types)):
+        if types[token] == 0:
+            types[token] = enter(index, keys[token], count + new + 1)
+            if types[token] > room:
+                return -1
+            keys[unsigned(new)] = token
+            new += types[token] > count + new
+    return new
