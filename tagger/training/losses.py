@@ -17,6 +17,9 @@ from tagger.inference.viterbi import trace_back
 from tagger.lanes import LANES, exp, fill, load, spread, store
 from tagger.rows import Tally
 
+NO_BEAM = 1e6
+_ROUNDING = 1e-4  # For each token.
+
 
 @routine
 def local_softmax(
@@ -64,11 +67,16 @@ def global_loss(
     The gradient is the expected counts, or the best path's, less the true path's. With costs added
     to the scores, these are the softmax-margin and the hinge loss. NaN if the trellis is too small.
     """
-    loss = sweep(chain, bounds, lattice, 0, trellis, summing, beam)
-    if math.isnan(loss):
-        return loss
     row = trellis.scratch[-1]
-    loss -= _path_score(chain, lattice, gold, row)
+    truth = _path_score(chain, lattice, gold, row)
+    while True:
+        loss = sweep(chain, bounds, lattice, 0, trellis, summing, beam) - truth
+        if math.isnan(loss):
+            return loss
+        if loss > -_ROUNDING * len(gold) or beam >= NO_BEAM:
+            break
+        # The beam lost the true path. Steps towards a path that already wins would never end.
+        beam *= 4
     if summing and abs(loss) >= enough:
         backward(chain, lattice, 0, trellis, gradient, tally)
     else:

@@ -16,7 +16,7 @@ from tagger.models.scorer import Picked, add_picked, prefetch_rows
 from tagger.optimize.online import Online, take_step
 from tagger.rows import Rows, Tally, tally_row
 from tagger.training.design import Design, Evidence, pick_all
-from tagger.training.losses import global_loss, local_softmax
+from tagger.training.losses import NO_BEAM, global_loss, local_softmax
 
 
 class Objective(NamedTuple):
@@ -27,7 +27,7 @@ class Objective(NamedTuple):
     dropout: float = 0.0
     enough: float = 0.0
     """A loss or a gradient under this is not worth a step."""
-    beam: float = 1e6
+    beam: float = NO_BEAM
 
 
 class _Scratch(NamedTuple):

@@ -129,6 +129,21 @@ def test_global_losses_equal_enumeration(order, labels):
                 assert loss == pytest.approx(total(gains + cost * mistakes), abs=1e-4)
 
 
+@pytest.mark.parametrize("summing", [False, True])
+@pytest.mark.parametrize("order", [1, 2])
+def test_no_beam_leaves_the_true_path_ahead_of_all_that_it_found(order, summing):
+    """Here a narrow beam drops the true path, which only the last word shows to be the best."""
+    problem = Problem("crf", order, extractors=[word_form()])
+    encoder, (x, y, z) = problem.design.encoder, map(problem.tagset.labels.index, "XYZ")
+    matrix = np.zeros((len(encoder.keys), 3))
+    matrix[encoder.rows("tag[-1]", 0), z] = 5  # The true path of sentence 1 is Y X.
+    matrix[encoder.rows("tag[-1]", y + 1), x] = 20
+    weights = Rows.lay_out(Entries.of(matrix), np.arange(len(matrix)) > 0, WIDTH)
+    problem.learner = Learner(problem.design, weights, local=False)
+    assert problem.loss(Objective(summing, beam=1.0), [1]) == pytest.approx(0, abs=1e-4)
+    assert np.abs(problem.learner.tally.value).max() < 1e-4
+
+
 def test_the_textbook_s_verb_and_noun():
     weights = {"VB": (0.2, 0.8, 4, 0.01, 0.1, 0.5), "NN": (0.8, 0.07, -0.2, 0.33, 6, -1.3)}
     values = {"VB": (0, 1, 0, 1, 1, 0), "NN": (1, 0, 0, 0, 0, 1)}
