@@ -74,6 +74,7 @@ def measure(
         gc.collect()
         start = time.perf_counter()
         result = run(*arguments)
+        gc.collect(0)  # A pass that the run put off is still its cost.
         times.append(time.perf_counter() - start)
     return Cost(median(times), _megabytes(resource.getrusage(resource.RUSAGE_SELF)), tokens), result
 
