@@ -33,17 +33,24 @@ def window(size: int = 2) -> list[str]:
     """The words up to `size` places each side, with more detail for the nearest two."""
     templates = [f"{name}[{offset}]" for name in ("lower", "shape") for offset in _around(size)]
     if size:
-        templates += [f"{name}[{offset}]" for name in ("word", "suffix3") for offset in (-1, 1)]
+        templates += ["word[-1]", "suffix3[-1]", "suffix3[1]", "suffix1[1]"]
         templates += ["lower[-1] lower[0]", "lower[0] lower[1]", "shape[-1] shape[0] shape[1]"]
+    if size > 1:
+        templates += ["lower[-2] lower[-1]"]
     return templates
 
 
 def lexicon(size: int = 2) -> list[str]:
     """The tags that training gave the word, its stem, and its neighbours up to `size` away."""
-    templates = ["tags[0]", "lowertags[0]", *(f"stem{n}[0] suffix{n}[0]" for n in (1, 2, 3))]
-    templates += ["shape[0] lowertags[0]", *(f"lowertags[{offset}]" for offset in _around(size))]
+    templates = ["lowertags[0]", "shape[0] lowertags[0]", "shape[0] lowerusual[0]"]
+    templates += [f"stem{n}[0] suffix{n}[0]" for n in (1, 2, 3)]
+    # The previous tag says more than the previous word's usual one, so that has no template.
+    templates += [f"lowerusual[{offset}]" for offset in _around(size) if offset != -1]
     if size:
-        templates += ["lowerusual[1]", "lowerusual[-1] lowertags[0]", "lower[0] lowertags[1]"]
+        templates += ["usual[1]", "lower[0] lowertags[1]"]
+        templates += [f"lowerusual[-1] {own}[0] lowerusual[1]" for own in ("lowertags", "suffix2")]
+    if size > 1:
+        templates += ["suffix2[0] lowerusual[1] lowerusual[2]"]
     return templates
 
 

@@ -15,8 +15,9 @@ from tagger.training.passes import Learner, Objective
 from tagger.training.settings import Settings
 
 # These were chosen on the dev sets of English, Spanish and Dutch tags and entities together.
-_RATE, _LAST_RATE = 0.2, 0.01
-_FEW_FEATURES = 24
+_RATE, _LAST_RATE = 0.15, 0.01
+_FEW_FEATURES = 32
+_PACE_WITH_VECTORS = 0.7
 _DAMPING = 0.1
 _MARGIN = 4.0
 _ENOUGH = 0.1
@@ -60,7 +61,8 @@ def fit_online(
     rates = np.linspace(_RATE, _RATE if averaged else _LAST_RATE, settings.epochs, endpoint=False)
     if not averaged:  # A step moves a token's scores in proportion to its number of features.
         features = learner.design.counts.sum() / len(learner.design.gold)
-        rates *= np.clip(_FEW_FEATURES / features, 1, 3)
+        rates *= np.clip(_FEW_FEATURES / features, 1, 4)
+        rates *= _PACE_WITH_VECTORS if learner.design.encoder.vectors else 1
     # The sentences held out join half way, and are then seen twice as often.
     half = settings.epochs // 2 if len(held) else 0
     halves = np.delete(learner.sentences, held), np.concatenate([learner.sentences, held])

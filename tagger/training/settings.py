@@ -42,10 +42,10 @@ class Settings:
 
 
 _DEFAULTS: dict[str, dict[str, Any]] = {
-    "softmax": {"dropout": 0.25, "l2": 0.2},
-    "crf": {"dropout": 0.25, "l2": 0.2},
+    "softmax": {"dropout": 0.2, "l2": 0.2},
+    "crf": {"dropout": 0.2, "l2": 0.2},
     "perceptron": {"dropout": 0.2},
-    "hinge": {"dropout": 0.25, "l2": 0.2},
+    "hinge": {"dropout": 0.2, "l2": 0.2},
     "lda": {"l2": 15.0},
     "squares": {"l2": 15.0},
 }
