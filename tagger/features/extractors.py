@@ -33,10 +33,10 @@ def window(size: int = 2) -> list[str]:
     """The words up to `size` places each side, with more detail for the nearest two."""
     templates = [f"{name}[{offset}]" for name in ("lower", "shape") for offset in _around(size)]
     if size:
-        templates += ["word[-1]", "suffix3[-1]", "suffix3[1]", "suffix1[1]"]
+        templates += ["word[-1]", "word[1]", "suffix3[-1]", "suffix3[1]", "suffix1[1]"]
         templates += ["lower[-1] lower[0]", "lower[0] lower[1]", "shape[-1] shape[0] shape[1]"]
     if size > 1:
-        templates += ["lower[-2] lower[-1]"]
+        templates += ["lower[-2] lower[-1]", "shape[0] shape[1] shape[2]"]
     return templates
 
 
@@ -49,8 +49,6 @@ def lexicon(size: int = 2) -> list[str]:
     if size:
         templates += ["usual[1]", "lower[0] lowertags[1]"]
         templates += [f"lowerusual[-1] {own}[0] lowerusual[1]" for own in ("lowertags", "suffix2")]
-    if size > 1:
-        templates += ["suffix2[0] lowerusual[1] lowerusual[2]"]
     return templates
 
 
