@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from tagger.api.model import Tagger
+from tagger.api.train import span_f1
 from tagger.arrays import Ints, offsets_of, split
 from tagger.corpus import Corpus, CorpusBuilder
 from tagger.errors import TaggerError
@@ -21,6 +22,7 @@ from tagger.models.pool import Batch
 from tagger.training.blueprint import new_encoder
 from tagger.training.fit import fit
 from tagger.training.settings import applicable, settings_for
+from tagger.vocabulary import Vocabulary
 
 T = TypeVar("T")
 Sequences = Iterable[Iterable[Any]]
@@ -63,7 +65,7 @@ class SequenceTagger(BaseEstimator):  # type: ignore[misc]
         X_dev: Sequences | None = None,
         y_dev: Sequences | None = None,
     ) -> Self:
-        """Learn from each token's features and label. Dev data chooses the best epoch."""
+        """Learn from each token's features and label. Dev data picks the epoch, by F1 for spans."""
         given = self.get_params()
         kind = kind_named(given.pop("kind"))
         if kind.loss == "counts":
@@ -188,4 +190,12 @@ def _accuracy(tagger: Tagger, features: list[Any], gold: Corpus) -> float:
 
 
 def _judge(features: list[Any], gold: Corpus) -> Callable[[Model], float]:
-    return lambda model: _accuracy(Tagger(model), features, gold)
+    def score(model: Model) -> float:
+        tagger = Tagger(model)
+        if not tagger.scheme:
+            return _accuracy(tagger, features, gold)
+        names = Vocabulary[str]()
+        predicted = names.add(_best_labels(tagger, features, gold.offsets))
+        return span_f1(gold, list(names), predicted)
+
+    return score

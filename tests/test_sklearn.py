@@ -1,6 +1,7 @@
 import joblib
 import numpy as np
 import pytest
+from seqeval.metrics import f1_score
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -92,6 +93,13 @@ def test_span_labels_come_out_legal(entities):
     inner = [(before, label) for before, label in pairs if label.startswith("I-")]
     assert inner and all(before[2:] == label[2:] for before, label in inner)
     assert set(model.classes_) == set(entities.labels)
+
+
+def test_dev_data_of_spans_is_scored_by_f1(entities):
+    dev_x, dev_y = unzipped(entities[300:])
+    model = SequenceTagger(epochs=4).fit(*unzipped(entities[:300]), dev_x, dev_y)
+    best = max(model._tagger.model.data["dev_scores"])
+    assert best == pytest.approx(f1_score(dev_y, model.predict(dev_x)), abs=1e-6)
 
 
 def test_dev_data_chooses_the_epoch(data):

@@ -1,7 +1,7 @@
 """Training a tagger."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
@@ -9,6 +9,7 @@ from typing import Any
 
 from tagger.api.load import load
 from tagger.api.model import Tagger
+from tagger.arrays import Ints
 from tagger.corpus import Corpus, Sentences
 from tagger.errors import TaggerError
 from tagger.features.extractors import Extractor
@@ -110,15 +111,19 @@ def _judge(dev: Corpus) -> Callable[[Model], float]:
             raise TaggerError("the dev corpus has none of the training corpus's tags")
         if not tagger.scheme:
             return tagger.accuracy(dev)
-        predicted = tagger.predict(tagger.observations(dev), dev.offsets)
-        labels = Vocabulary.of(dev.labels)  # Both sides' spans then number their types alike.
-        predicted = labels.add(tagger.labels)[predicted]
-        gold = find_spans(list(labels), dev.label_ids, dev.offsets)
-        found = find_spans(list(labels), predicted, dev.offsets)
-        right = types_at(gold, found, dev.token_count) == gold.type_ids
-        return f1_score(int(right.sum()), len(gold.start), len(found.start))
+        return span_f1(dev, tagger.labels, tagger.predict(tagger.observations(dev), dev.offsets))
 
     return score
+
+
+def span_f1(dev: Corpus, names: Sequence[str], predicted: Ints) -> float:
+    """`predicted` has each token's label as an index into `names`."""
+    labels = Vocabulary.of(dev.labels)  # Both sides' spans then number their types alike.
+    predicted = labels.add(names)[predicted]
+    gold = find_spans(list(labels), dev.label_ids, dev.offsets)
+    found = find_spans(list(labels), predicted, dev.offsets)
+    right = types_at(gold, found, dev.token_count) == gold.type_ids
+    return f1_score(int(right.sum()), len(gold.start), len(found.start))
 
 
 @contextmanager
