@@ -155,7 +155,7 @@ class Corpus(Sequence[TaggedSentence]):
 
 def attach_labels(seen: Iterable[Any], labels: Iterable[str], columns: bool) -> TaggedSentence:
     """(word, label) for each token, or (word, column, ..., label) if it has `columns`."""
-    pairs = zip(seen, labels, strict=True)
+    pairs = zip(seen, labels)  # noqa: B905 (`labels` may go on to later sentences)
     return [(*token, label) for token, label in pairs] if columns else list(pairs)
 
 

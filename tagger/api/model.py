@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tagger.arrays import Bools, Floats, Ints, offsets_of, split
+from tagger.arrays import Bools, Floats, Ints, offsets_of
 from tagger.corpus import (
     Corpus,
     Observation,
@@ -84,18 +84,16 @@ class Tagger:
             )
         listed = list(map(self._sentence, sentences))
         tagged: list[Any] = [None] * len(listed)
-        columns = self.feature_columns > 0
 
         def decode(decoder: Decoder, batch: Batch) -> None:
-            words = list(chain.from_iterable(listed[batch.sentences]))
-            path = decoder.best_path(decoder.lattice(words, batch.offsets), greedy)
-            tokens = attach_labels(words, self._label_of_tag[path].tolist(), columns)
-            tagged[batch.sentences] = split(tokens, batch.offsets)
-            if collecting:
-                gc.collect(0)
+            some = listed[batch.sentences]
+            lattice = decoder.lattice(list(chain.from_iterable(some)), batch.offsets)
+            labels = iter(self._label_of_tag[decoder.best_path(lattice, greedy)].tolist())
+            columns = self.feature_columns > 0
+            tagged[batch.sentences] = [attach_labels(words, labels, columns) for words in some]
 
-        # Left alone, the collector would scan the growing result again and again. It needs to see
-        # each tuple once, which is cheapest while the batch is in the processor's cache.
+        # The collector would scan the new tuples again and again, and they hold no cycles.
+        # To call it on each batch would be quicker, but stops it from ever reaching older garbage.
         if collecting := gc.isenabled():
             gc.disable()
         try:

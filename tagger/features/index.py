@@ -29,7 +29,7 @@ def empty_index(room: int) -> Table:
 
 
 def build_index(keys: Ints, numbers: Ints | None = None) -> Table:
-    """A table that gives each key its number: by default, its position. Others get 0."""
+    """A table that gives each key its number from 0: by default, its position. Others get 0."""
     index = empty_index(len(keys))
     numbers = np.arange(len(keys)) if numbers is None else numbers
     _access(index, keys.flatten(), numbers.astype(np.int32), True)

@@ -140,11 +140,11 @@ def write_keys(
 
 @kernel
 def feature_keys(
-    code: Ints, values: Ints, types: Ints, offsets: Ints, near: Ints, keys: Ints
+    code: Ints, template: int, values: Ints, types: Ints, offsets: Ints, near: Ints, keys: Ints
 ) -> None:
-    """The key of one compiled template at every token."""
+    """The key of one of the compiled templates at every token."""
     for first in range(0, len(types), STRETCH):
-        write_keys(code, values, types, offsets, first, near, keys[first:])
+        write_keys(code[template : template + 1], values, types, offsets, first, near, keys[first:])
 
 
 @inline

@@ -21,7 +21,7 @@ from tagger.models.model import Model, blank_scores
 from tagger.models.scorer import Picked, add_picked, add_to_each, pick_listed, pick_vector
 from tagger.models.word_types import WordTypes
 from tagger.rows import Rows
-from tagger.text.conventions import opening
+from tagger.text.conventions import DOUBLE_QUOTES, opening
 
 BATCH_TOKENS = 4096
 """The scores of this many tokens stay in the processor's cache."""
@@ -29,8 +29,7 @@ BATCH_TOKENS = 4096
 _AHEAD = 12
 _CACHE_BYTES = 56 << 20
 _CACHE_WORDS = 1 << 14, 1 << 16  # At least, at most.
-_QUOTES = ['"', "``", "''"]  # Where quotes are directed, these are the first three types.
-_STRAIGHT, _OPENING, _CLOSING = 1, 2, 3
+_STRAIGHT, _OPENING, _CLOSING = 1, 2, 3  # Where quotes are directed, they are the first types.
 
 
 class _Cache(NamedTuple):
@@ -48,8 +47,9 @@ class Emitter:
         self._word_code, self._token_code = encoder.code("word"), encoder.code("words")
         room = STRETCH * max(len(self._word_code), len(self._token_code))
         near = room_for_neighbours(encoder.reach)
+        # Once keys are looked up, `add_to_each` has their room.
         self._scratch = near, np.empty(room, np.int64), np.empty(room, np.int32)
-        self._quotes = _QUOTES if encoder.directs_quotes else []
+        self._quotes = list(DOUBLE_QUOTES) if encoder.directs_quotes else []
         self._picked = Picked.for_encoder(encoder, NOTHING_LISTED)
         self._unpinned = aligned_zeros(0, len(self._blank))
         words = _CACHE_BYTES // (self._blank.nbytes * len(encoder.slots.offset))
@@ -103,7 +103,7 @@ class Emitter:
             if self._types.count > len(self._quotes):
                 self._start_again(self._capacity)
             else:  # One sentence holds that many words.
-                self._allocate(len(self._quotes) + len(observations))
+                self._allocate(len(self._quotes) + len(set(observations)))
         types, new = numbered
         if new:
             first, forms = self._types.count + 1 - len(new), self._encoder.forms(new)

@@ -1,4 +1,7 @@
-"""The one scorer, for training and tagging: pick a token's rows of weights, then add them up."""
+"""w·f, for training and tagging: pick rows of weights, then add them up.
+
+`add_picked` sums the many rows of one token, and `add_to_each` the few rows of each of many.
+"""
 
 from typing import Any, NamedTuple
 
@@ -81,7 +84,7 @@ def prefetch_rows(weights: Rows, rows: Ints) -> None:
 def add_to_each(
     out: Floats, step: int, weights: Rows, rows: Ints, count: int, targets: Ints
 ) -> None:
-    """out[i * step] += the row that each template gave word i of `count`. This uses up `rows`."""
+    """out[i * step] += the row that each template gave word i of `count`. `targets` is scratch."""
     found = 0
     for first in range(0, len(rows), count):
         for i in range(count):

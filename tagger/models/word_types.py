@@ -42,7 +42,8 @@ class WordTypes:
         if new < 0:
             return None
         self.count += new
-        return types, [observations[token] for token in keys[:new].tolist()] if new else []
+        first_tokens = keys[:new].tolist()
+        return types, [observations[token] for token in first_tokens]
 
     def _texts(self, observations: list[Any]) -> list[Any]:
         for seen in observations:

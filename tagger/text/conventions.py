@@ -17,6 +17,7 @@ from tagger.text.wordlists import BOUND_PREFIXES, ENGLISH_CLITICS
 _PLAIN_CHARACTERS = str.maketrans(
     "‘’‚‛ʼ´“”„‟‐‑", "''''''\"\"\"\"--", "\N{SOFT HYPHEN}\u200b\u200e\u200f\u2060\ufeff"
 )
+DOUBLE_QUOTES = _STRAIGHT, _OPENING, _CLOSING = '"', "``", "''"
 _DIRECTED_QUOTES = {"“": "``", "„": "``", "«": "``", "”": "''", "»": "''", "‘": "`"}
 
 # What may stand in for a mark that the corpus never uses, best first.
@@ -111,11 +112,11 @@ class Conventions:
 
     def direct_quotes(self, words: list[str], offsets: Ints) -> list[str]:
         """The words with each straight double quote made an opening or a closing one."""
-        if '"' not in words:
+        if _STRAIGHT not in words:
             return words
-        words, quotes = list(words), np.flatnonzero(np.array(words, object) == '"')
+        words, quotes = list(words), np.flatnonzero(np.array(words, object) == _STRAIGHT)
         for i, opens in zip(quotes.tolist(), opening(words, offsets, quotes), strict=True):
-            words[i] = "``" if opens else "''"
+            words[i] = _OPENING if opens else _CLOSING
         return words
 
     @cached_property
@@ -141,7 +142,7 @@ def opening(words: list[Any], offsets: Ints, quotes: Ints) -> list[bool]:
         if previous >= start:
             closes |= opens[-1]
         elif start < i < end - 1 and words[i - 1] in (",", ".", "?", "!"):
-            closes |= words[i + 1].islower() and '"' not in words[i + 1 : end]
+            closes |= words[i + 1].islower() and _STRAIGHT not in words[i + 1 : end]
         previous = i
         opens.append(not closes)
     return opens

@@ -155,9 +155,9 @@ class _Found:
         always: bool,
     ) -> Ints:
         numbers, keys = np.empty((len(types), len(code)), np.int32), np.empty(len(types), np.int64)
-        for column, template in enumerate(code):
-            feature_keys(template[None], values, types, offsets, self._near, keys)
-            numbers[:, column] = self.add(keys, counts, always)
+        for template in range(len(code)):
+            feature_keys(code, template, values, types, offsets, self._near, keys)
+            numbers[:, template] = self.add(keys, counts, always)
         return numbers
 
 

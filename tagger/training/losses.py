@@ -76,7 +76,7 @@ def global_loss(
         if loss > -_ROUNDING * len(gold) or beam >= NO_BEAM:
             break
         # The beam lost the true path. Steps towards a path that already wins would never end.
-        beam *= 4
+        beam = 4 * max(beam, 1.0)
     if summing and abs(loss) >= enough:
         backward(chain, lattice, 0, trellis, gradient, tally)
     else:

@@ -3,6 +3,7 @@
 import gc
 import multiprocessing
 import pickle
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -110,3 +111,16 @@ def test_a_model_works_in_another_process(trained, text, method):
     expected = model.tag_sents(text, jobs=2)
     with multiprocessing.get_context(method).Pool(1) as pool:
         assert pool.apply_async(model.tag_sents, [text], {"jobs": 2}).get(300) == expected
+
+
+def test_tag_sents_leaves_the_caller_s_garbage_collectable(trained):
+    class Request:
+        def __init__(self):
+            self.cycle = self
+
+    model, alive = trained("memm"), weakref.WeakSet()
+    for _ in range(10_000):
+        alive.add(request := Request())
+        model.tag_sents([["the", "dog"]])
+    assert request in alive
+    assert len(alive) < 8_000
