@@ -45,7 +45,13 @@ def mix(key: Any, character: Any) -> Any:
     return np.int64((state ^ state >> np.uint64(31)) & np.uint64((1 << 63) - 1))
 
 
+@inline
+def finish(key: Any) -> Any:
+    """What `hashed` gives for the characters that went into `key`."""
+    return mix(key, ord(":"))
+
+
 @kernel
 def _hash_each(characters: Ints, ends: Ints, hashes: Ints) -> None:
     for text in range(len(ends)):
-        hashes[text] = mix(hash_text(hashes[text], characters, ends, text, slice(None)), ord(":"))
+        hashes[text] = finish(hash_text(hashes[text], characters, ends, text, slice(None)))

@@ -55,6 +55,11 @@ def look_up(index: Table, keys: Ints, numbers: Ints) -> None:
 
 
 @inline
+def number_of(index: Table, key: Any) -> Any:
+    return _search(index, _home(index, key), key)
+
+
+@inline
 def enter(index: Table, key: Any, number: Any) -> Any:
     """The key's number, which becomes `number` if it has none yet."""
     home = _home(index, key)

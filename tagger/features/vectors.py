@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 
-from tagger.arrays import Floats, Ints, offsets_of
-from tagger.compiled import kernel
+from tagger.arrays import Bools, Floats, Ints
+from tagger.compiled import inline, kernel
+from tagger.features.hashing import NO_PREFIX, finish, hashed, mix, packed
+from tagger.features.index import Table, build_index, number_of
 
 DIMENSIONS = 128
 CONTINUES = "##"
 _STEPS = 3.0  # Quantisation steps in one standard deviation.
 _LENGTH = 3.0  # A vector counts for about as much as this many binary features, squared.
 _LONGEST_PIECE, _LONGEST_WORD = 24, 60
+_NO_ROW, _IN_PIECES = -1, -2
+_MARK = ord(CONTINUES[0])
 
 
 @dataclass(frozen=True)
@@ -41,47 +44,84 @@ class Vectors:
 
     def of(self, words: Sequence[str]) -> Floats:
         """[words, dimensions]: the mean of each word's pieces, or zeros if it has none."""
-        pieces = list(map(self._pieces, words))
-        rows = np.fromiter(chain.from_iterable(pieces), np.int32)
+        words = list(map(str.lower, words)) if self.lower_case else words
+        whole = np.fromiter(map(self._row_of, words), np.int32, len(words))
+        characters, ends = packed(words)
         vectors = np.zeros((len(words), self.table.shape[1]), np.float32)
         scale = _LENGTH / _STEPS / self.table.shape[1] ** 0.5
-        _average(self.table, rows, offsets_of(map(len, pieces)), scale, vectors)
+        text = characters, ends, np.strings.isalnum(characters.view("U1"))
+        _average(self.table, self._pieces, whole, *text, scale, vectors)
         return vectors
 
     @cached_property
-    def _rows(self) -> tuple[dict[str, int], dict[str, int]]:
-        """The rows that can begin a word, and those that can continue one."""
-        beginnings = dict(zip(self.words, range(len(self.words)), strict=True))
-        more = {w[2:]: row for w, row in beginnings.items() if w[:2] == CONTINUES and w.strip("#")}
-        return beginnings, more
+    def _rows(self) -> dict[str, int]:
+        return dict(zip(self.words, range(len(self.words)), strict=True))
 
-    def _pieces(self, word: str) -> list[int]:
-        beginnings, continuations = self._rows
-        if self.lower_case:
-            word = word.lower()
-        if word in beginnings:
-            return [beginnings[word]]
-        if (word.isupper() and word.capitalize() in beginnings) or not continuations:
-            spellings = word.capitalize(), word.lower()
-            return [beginnings[other] for other in spellings if other in beginnings][:1]
-        # The longest piece first, as WordPiece does. A mark begins a new word.
-        rest, rows, pieces = word[:_LONGEST_WORD], beginnings, []
-        while rest:
-            piece = rest[:_LONGEST_PIECE]
-            while piece and piece not in rows:
-                piece = piece[:-1]
-            if piece:
-                pieces.append(rows[piece])
-            end = len(piece) or 1
-            rows = continuations if rest[end - 1 : end + 1].isalnum() else beginnings
-            rest = rest[end:]
-        return pieces
+    @cached_property
+    def _has_pieces(self) -> bool:
+        return any(word.startswith(CONTINUES) and word.strip("#") for word in self.words)
+
+    @cached_property
+    def _pieces(self) -> Table:
+        """Each piece's row, plus 1."""
+        rows = self._rows if self._has_pieces else {}
+        return build_index(hashed(list(rows)), np.fromiter(rows.values(), np.int32) + 1)
+
+    def _row_of(self, word: str) -> int:
+        rows = self._rows
+        if word in rows:
+            return rows[word]
+        if self._has_pieces and not (word.isupper() and word.capitalize() in rows):
+            return _IN_PIECES
+        return rows.get(word.capitalize(), rows.get(word.lower(), _NO_ROW))
 
 
 @kernel
-def _average(table: Ints, rows: Ints, offsets: Ints, scale: float, out: Floats) -> None:
+def _average(
+    table: Ints,
+    pieces: Table,
+    whole: Ints,
+    characters: Ints,
+    ends: Ints,
+    alphanumeric: Bools,
+    scale: float,
+    out: Floats,
+) -> None:
+    """The longest piece comes first, as in WordPiece. A mark begins a new word."""
     for word in range(len(out)):
-        for piece in range(offsets[word], offsets[word + 1]):
-            share = np.float32(scale / (offsets[word + 1] - offsets[word]))
-            for j in range(table.shape[1]):
-                out[word, j] += share * table[rows[piece], j]
+        count = _add(out[word], table, whole[word])
+        if whole[word] == _IN_PIECES:
+            place = ends[word - 1] + 1 if word else 0
+            end, continues = min(ends[word], place + _LONGEST_WORD), False
+            while place < end:
+                row, place = _longest_piece(pieces, characters, place, end, continues)
+                count += _add(out[word], table, row)
+                continues = alphanumeric[place - 1] and alphanumeric[place]
+        share = np.float32(scale / max(count, 1))
+        for j in range(out.shape[1]):
+            out[word, j] *= share
+
+
+@inline
+def _longest_piece(
+    pieces: Table, characters: Ints, start: int, end: int, continues: bool
+) -> tuple[int, int]:
+    """Its row and where it ends. A character that begins no piece is passed over."""
+    key = mix(mix(NO_PREFIX, _MARK), _MARK) if continues else NO_PREFIX
+    row, after = _NO_ROW, start + 1
+    for place in range(start, min(start + _LONGEST_PIECE, end)):
+        key = mix(key, characters[place])
+        found = number_of(pieces, finish(key))
+        if found:
+            row, after = found - 1, place + 1
+    return row, after
+
+
+@inline
+def _add(vector: Floats, table: Ints, row: int) -> int:
+    """Add a row of the table, if there is one, and count it."""
+    if row < 0:
+        return 0
+    for j in range(len(vector)):
+        vector[j] += table[row, j]
+    return 1

@@ -9,6 +9,7 @@ from safetensors.numpy import save_file
 
 import tagger
 from tagger import TaggerError
+from tagger.features.vectors import Vectors
 
 RANDOM = np.random.default_rng(0)
 WORDS = ["".join(RANDOM.choice(list("abcdefghij"), 6)) for _ in range(80)]
@@ -105,3 +106,26 @@ def test_missing_vectors_and_a_broken_folder(tmp_path):
     (tmp_path / "model.safetensors").write_bytes(b"\xff" * 20)
     with pytest.raises(TaggerError, match="cannot read a transformer"):
         unseen_accuracy(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("word", "pieces"),
+    [
+        ("Unfair", "Unfair"),
+        ("UNFAIR", "Unfair"),
+        ("unfairly", "un ##fair ##ly"),
+        ("unfa", "un ##fa"),
+        ("fair-un", "fair - un"),
+        ("unéfair", "un ##fair"),
+        ("un\0fair", "un fair"),
+        ("un" + "ly" * 50, "un" + " ##ly" * 29),
+        ("ly", ""),
+        ("", ""),
+    ],
+)
+def test_a_word_is_the_mean_of_its_longest_pieces(word, pieces):
+    known = ["un", "u", "fair", "Unfair", "-", "##fa", "##fair", "##ly", "##n"]
+    vectors = Vectors(known, np.eye(len(known), dtype=np.int8))
+    expected = [pieces.split().count(piece) / max(len(pieces.split()), 1) for piece in known]
+    one, found, _ = vectors.of(["un", word, "fair"])
+    np.testing.assert_allclose(found / one[0], expected, atol=1e-6)
