@@ -6,7 +6,7 @@ import numpy as np
 
 from tagger.arrays import Bools, Floats, Ints, ranges
 from tagger.compiled import inline, unsigned
-from tagger.lanes import LANES, aligned_zeros, load, padded, spread, store
+from tagger.lanes import LANES, aligned_zeros, load, padded, prefetch, spread, store
 
 
 class Entries(NamedTuple):
@@ -108,6 +108,20 @@ class Tally(NamedTuple):
         height = len(matrix.extent)
         lists = np.zeros(height, bool), np.zeros(height + 1, np.int32), np.zeros(1, np.int64)
         return cls(aligned_zeros(len(matrix.value)), *lists)
+
+
+@inline
+def prefetch_extent(matrix: Rows, row: int) -> None:
+    prefetch(matrix.extent[unsigned(row)], 0)
+
+
+@inline
+def prefetch_row(matrix: Rows, row: int, values: Floats) -> None:
+    """Start to load a row's part of an array that is laid out as `matrix.value` is."""
+    start, size = matrix.extent[unsigned(row), 0], matrix.extent[unsigned(row), 1]
+    for place in start, start + size // 2, start + size - 1:
+        prefetch(values, place)
+    prefetch(matrix.column, start * (size % LANES != 0))  # A dense row's columns are never read.
 
 
 @inline

@@ -11,8 +11,8 @@ from tagger.arrays import Floats, Ints
 from tagger.compiled import inline, routine, unsigned
 from tagger.features.encoder import Encoder, Slots
 from tagger.features.listed import Listed
-from tagger.lanes import LANES, load, prefetch, spread, store
-from tagger.rows import Rows, add_row
+from tagger.lanes import LANES, load, spread, store
+from tagger.rows import Rows, add_row, prefetch_extent, prefetch_row
 
 _AHEAD = 12
 
@@ -72,15 +72,6 @@ def pick_listed(picked: Picked, count: int, listed: Listed, token: int) -> int:
 
 
 @routine
-def prefetch_rows(weights: Rows, rows: Ints) -> None:
-    """Start the cache misses of many rows together, rather than meet them one by one."""
-    for row in rows:
-        start = weights.extent[unsigned(row), 0]
-        prefetch(weights.value, start)
-        prefetch(weights.column, start)
-
-
-@routine
 def add_to_each(
     out: Floats, step: int, weights: Rows, rows: Ints, count: int, targets: Ints
 ) -> None:
@@ -89,15 +80,11 @@ def add_to_each(
     for first in range(0, len(rows), count):
         for i in range(count):
             row = rows[unsigned(first + i)]
-            prefetch(weights.extent[unsigned(row)], 0)
+            prefetch_extent(weights, row)
             rows[unsigned(found)], targets[unsigned(found)] = row, i * step
             found += row != 0
     for i in range(found):
-        later = unsigned(rows[unsigned(min(i + _AHEAD, found - 1))])
-        start, size = weights.extent[later, 0], weights.extent[later, 1]
-        prefetch(weights.column, start * (size < out.shape[1]))
-        for place in start, start + size // 2, start + size - 1:
-            prefetch(weights.value, place)
+        prefetch_row(weights, rows[unsigned(min(i + _AHEAD, found - 1))], weights.value)
         add_row(out[unsigned(targets[i])], weights, rows[i], 1.0)
 
 

@@ -10,11 +10,11 @@ from tagger.compiled import inline, kernel, unsigned
 from tagger.inference.lattice import Chain, Lattice
 from tagger.inference.pruning import Bounds, beam_bounds
 from tagger.inference.trellis import Trellis, Workspace
-from tagger.lanes import aligned_zeros, copy
+from tagger.lanes import LANES, aligned_zeros, copy, prefetch
 from tagger.models.model import blank_scores, build_chain
-from tagger.models.scorer import Picked, add_picked, prefetch_rows
+from tagger.models.scorer import Picked, add_picked
 from tagger.optimize.online import Online, take_step
-from tagger.rows import Rows, Tally, tally_row
+from tagger.rows import Rows, Tally, prefetch_extent, prefetch_row, tally_row
 from tagger.training.design import Design, Evidence, pick_all
 from tagger.training.losses import NO_BEAM, global_loss, local_softmax
 
@@ -91,9 +91,7 @@ def _learn(
         start, end = evidence.offsets[sentences[i]], evidence.offsets[sentences[i] + 1]
         gold = tags[start:end]
         lattice.offsets[1] = len(gold)
-        for token in range(start, end):
-            prefetch_rows(chain.weights, evidence.word_rows[evidence.types[token]])
-            prefetch_rows(chain.weights, evidence.token_rows[token])
+        _look_ahead(evidence, chain.weights, sentences[i : i + 3])
         for t in range(len(gold)):
             count = pick_all(picked, evidence, start + t, start, end)
             count = _drop(picked, count, dropout, seed + start + t)
@@ -116,10 +114,34 @@ def _learn(
         for t in range(len(gold)):
             if -gradient[t, gold[t]] > enough or not enough:
                 count = pick_all(picked, evidence, start + t, start, end)
-                for f in range(_drop(picked, count, dropout, seed + start + t)):
+                count = _drop(picked, count, dropout, seed + start + t)
+                for f in range(count):
+                    prefetch_row(chain.weights, picked.row[f], tally.value)
+                    prefetch_row(chain.weights, picked.row[f], optimizer.memory)
+                for f in range(count):
                     tally_row(tally, chain.weights, picked.row[f], gradient[t], picked.value[f])
         take_step(optimizer, chain.weights, tally)
     return len(sentences)
+
+
+@inline
+def _look_ahead(evidence: Evidence, weights: Rows, sentences: Ints) -> None:
+    """A weight is three cache misses away: its row's number, the row's extent, and the row.
+
+    Each is started one sentence before the next is needed.
+    """
+    for ahead, sentence in enumerate(sentences):
+        for token in range(evidence.offsets[sentence], evidence.offsets[sentence + 1]):
+            for rows in evidence.word_rows[evidence.types[token]], evidence.token_rows[token]:
+                if ahead == 0:
+                    for row in rows:
+                        prefetch_row(weights, row, weights.value)
+                elif ahead == 1:
+                    for row in rows:
+                        prefetch_extent(weights, row)
+                else:
+                    for j in range(0, len(rows) + LANES - 1, LANES):
+                        prefetch(rows, j)
 
 
 @inline
