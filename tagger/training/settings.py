@@ -12,6 +12,8 @@ from tagger.limits import MAX_WINDOW
 SMALL_CORPUS = 20_000
 """With fewer tokens, even features that are seen once count, and training takes more epochs."""
 
+_TOKENS_FOR_AN_EPOCH_LESS = 300_000
+
 _FEATURES = {"window", "extractors", "vectors", "gazetteers"}
 _ONLINE = _FEATURES | {"epochs", "dropout", "dev", "init"}
 _TAKEN = {
@@ -70,8 +72,9 @@ def settings_for(kind: Kind, given: dict[str, Any], tokens: int = SMALL_CORPUS) 
         raise TaggerError(f"the order of {kind.name} is {orders}, not {given['order']!r}")
     if foreign := given.keys() - applicable(kind.name, given).keys():
         raise TaggerError(f"{kind.name} has no use for {', '.join(sorted(foreign))}")
-    epochs = min(max(2 * SMALL_CORPUS // tokens, Settings.epochs), 30)
-    settings = Settings(order=kind.orders[0], epochs=epochs, **_DEFAULTS.get(kind.loss, {}))
+    settings = Settings(
+        order=kind.orders[0], epochs=_epochs(tokens), **_DEFAULTS.get(kind.loss, {})
+    )
     if given.get("optimizer") == "lbfgs":
         if given.get("l1") or given.get("dropout"):
             raise TaggerError(
@@ -87,6 +90,13 @@ def settings_for(kind: Kind, given: dict[str, Any], tokens: int = SMALL_CORPUS) 
                 raise TaggerError(f"{name} must be {wanted}, not {chosen[name]!r}")
             chosen[name] = int(chosen[name]) if number is Integral else float(chosen[name])
     return replace(settings, **chosen)
+
+
+def _epochs(tokens: int) -> int:
+    """The larger the corpus, the sooner its dev score stops rising."""
+    if tokens < SMALL_CORPUS:
+        return min(max(2 * SMALL_CORPUS // tokens, Settings.epochs), 30)
+    return max(Settings.epochs - tokens // _TOKENS_FOR_AN_EPOCH_LESS, 7)
 
 
 _RANGES: dict[str, tuple[Any, float, float, str]] = {
