@@ -36,7 +36,8 @@ def scaling(bench: Bench) -> None:
     """Ten times the tokens, in training, in tagging and in one sentence."""
     table(
         "Ten times the tokens",
-        "Tagging is by treebank models, on Brown. Memory includes what the imports take.",
+        "Tagging is by treebank models, on Brown. Memory includes what the imports take. "
+        "Training has its default epochs, which are fewer on all of Brown.",
         *("Work", "Tokens", "Seconds", "Peak MB", "Growth in tokens", "Growth in time"),
     )
     for system, dataset in (MEMM, EWT_UPOS), (CRF, EWT_UPOS), (MEMM, BROWN):
