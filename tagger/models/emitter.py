@@ -103,7 +103,7 @@ class Emitter:
             if self._types.count > len(self._quotes):
                 self._start_again(self._capacity)
             else:  # One sentence holds that many words.
-                self._allocate(len(self._quotes) + len(set(observations)))
+                self._allocate(2 * len(self._cache.values))
         types, new = numbered
         if new:
             first, forms = self._types.count + 1 - len(new), self._encoder.forms(new)
