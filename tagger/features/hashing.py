@@ -29,9 +29,15 @@ def hashed(texts: Sequence[str], prefixes: Ints | None = None) -> Ints:
 
 
 @inline
+def start_of(ends: Ints, text: int) -> Any:
+    """Where one of the texts that were `packed` begins."""
+    return ends[unsigned(text - 1)] + 1 if text else 0
+
+
+@inline
 def hash_text(key: Any, characters: Ints, ends: Ints, text: int, part: Any) -> Any:
     """Go on from `key` through a slice of one of the texts that were `packed`."""
-    first = ends[unsigned(text - 1)] + 1 if text else 0
+    first = start_of(ends, text)
     start, stop, _ = part.indices(ends[unsigned(text)] - first)
     for place in range(first + start, first + stop):
         key = mix(key, characters[unsigned(place)])

@@ -149,6 +149,7 @@ def feature_keys(
 
 @inline
 def _sentence_of(offsets: Ints, token: int) -> int:
+    """A binary search. With numba's `searchsorted`, every process starts 0.2 s later."""
     low, high = 0, len(offsets) - 1
     while high - low > 1:
         middle = (low + high) // 2

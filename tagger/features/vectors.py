@@ -8,7 +8,7 @@ import numpy as np
 
 from tagger.arrays import Bools, Floats, Ints
 from tagger.compiled import inline, kernel
-from tagger.features.hashing import NO_PREFIX, finish, hashed, mix, packed
+from tagger.features.hashing import NO_PREFIX, finish, hashed, mix, packed, start_of
 from tagger.features.index import Table, build_index, number_of
 
 DIMENSIONS = 128
@@ -91,7 +91,7 @@ def _average(
     for word in range(len(out)):
         count = _add(out[word], table, whole[word])
         if whole[word] == _IN_PIECES:
-            place = ends[word - 1] + 1 if word else 0
+            place = start_of(ends, word)
             end, continues = min(ends[word], place + _LONGEST_WORD), False
             while place < end:
                 row, place = _longest_piece(pieces, characters, place, end, continues)

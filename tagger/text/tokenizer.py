@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from tagger.arrays import Bools, Ints, ranges
+from tagger.arrays import Bools, Ints, code_points, ranges
 from tagger.corpus import check_strings
 from tagger.limits import MAX_TOKEN_CHARACTERS
 from tagger.text.conventions import Conventions
@@ -43,7 +43,7 @@ class Tokens:
     @cached_property
     def line_breaks(self) -> Ints:
         """How many line ends lie before each token, and after the last."""
-        codes = _code_points(self.text + " ")
+        codes = code_points(self.text + " ")
         ends = np.flatnonzero((codes == _LF) | (codes == _CR))
         ends = ends[(codes[ends] == _LF) | (codes[ends + 1] != _LF)]
         return np.bincount(np.searchsorted(self.starts, ends), minlength=len(self) + 1)
@@ -72,7 +72,7 @@ def tokenize(text: str, conventions: Conventions | None) -> Tokens:
     type_ids = piece_ids[ranges((counts.cumsum() - counts)[chunk_ids], counts[chunk_ids])]
     # The tokens, end to end, are exactly the characters that are not white space.
     is_visible = _visibility(conventions is None)
-    visible = np.flatnonzero(is_visible.take(_code_points(text), mode="clip"))
+    visible = np.flatnonzero(is_visible.take(code_points(text), mode="clip"))
     lengths = sizes[type_ids]
     starts = visible[lengths.cumsum() - lengths]
     return Tokens(text, list(types), type_ids, starts, starts + lengths)
@@ -93,7 +93,3 @@ def _splitter(conventions: Conventions) -> Memo[tuple[str, ...]]:
 def _visibility(blanks_only: bool) -> Bools:
     characters = map(chr, range(_LAST_SPACE + 2))
     return ~np.fromiter(map(_BLANKS.__contains__ if blanks_only else str.isspace, characters), bool)
-
-
-def _code_points(text: str) -> Ints:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
