@@ -10,10 +10,10 @@ if TYPE_CHECKING:
     from tagger.api.load import load
     from tagger.api.model import Tagger
     from tagger.api.train import train
-    from tagger.corpus import Corpus
+    from tagger.core.corpus import Corpus
     from tagger.evaluation.comparison import compare
     from tagger.evaluation.scoring import evaluate
-    from tagger.text.reading import read_corpus
+    from tagger.io.reading import read_corpus
 
 __version__ = "0.1.0"
 __all__ = [
@@ -32,14 +32,14 @@ __all__ = [
 
 # Names are imported on first use, so that `tagger --help` does not wait for numba.
 _HOMES = {
-    "Corpus": "corpus",
+    "Corpus": "core.corpus",
     "LinearRegression": "api.estimators",
     "MaxEnt": "api.estimators",
     "Tagger": "api.model",
     "compare": "evaluation.comparison",
     "evaluate": "evaluation.scoring",
     "load": "api.load",
-    "read_corpus": "text.reading",
+    "read_corpus": "io.reading",
     "train": "api.train",
 }
 

@@ -92,8 +92,8 @@ def _entity_labels(doc: Any) -> list[str]:
 
 @isolated
 def _raw_scores(bench: Bench, analyse: Any) -> list[float]:
-    from tagger.text.formats.conllu import COLUMNS
-    from tagger.text.gold import read_gold_text
+    from tagger.io.formats.conllu import COLUMNS
+    from tagger.io.gold import read_gold_text
 
     gold = read_gold_text(EWT_XPOS.source(bench, "test"))
     true_tags = {span: cells[COLUMNS.index("xpos")] for span, cells in gold.words.items()}

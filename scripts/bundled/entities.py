@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from bundled import teacher
 from bundled.sources import Recipe, Sources, words_of
-from tagger.corpus import TaggedSentence
+from tagger.core.corpus import TaggedSentence
 
 TYPES = {"PER": "PER", "ORG": "ORG", "LOC": "LOC"}
 TYPES |= {"person": "PER", "location": "LOC", "corporation": "ORG", "group": "ORG"}

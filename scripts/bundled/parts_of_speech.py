@@ -6,8 +6,8 @@ from functools import cache
 
 import tagger
 from bundled.sources import VECTORS, Recipe, Sources, words_of
-from tagger.corpus import Corpus, TaggedSentence
-from tagger.text.wordlists import BOUND_PREFIXES
+from tagger.core.corpus import Corpus, TaggedSentence
+from tagger.features.wordlists import BOUND_PREFIXES
 
 DATA = "UD English EWT train and dev; model-labelled MASC"
 PLAUSIBLE = 0.15

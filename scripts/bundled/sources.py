@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import tagger
-from tagger.corpus import Corpus, TaggedSentence
-from tagger.text.named import CORPORA
+from tagger.core.corpus import Corpus, TaggedSentence
+from tagger.io.named import CORPORA
 
 VECTORS = "google-bert/bert-base-cased"
 

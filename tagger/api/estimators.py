@@ -16,14 +16,14 @@ from tagger.api.samples import (
     number_labels,
     numeric_matrix,
 )
-from tagger.arrays import Floats
+from tagger.core.arrays import Floats
+from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
-from tagger.features.index import Table
-from tagger.features.listed import Listed, find_features, index_names, list_features
-from tagger.optimize.linear import Scatter, ridge
+from tagger.features.sparse import Listed, find_features, index_names, list_features
+from tagger.kernels.hash_table import Table
 from tagger.training.maxent import fit_maxent
-from tagger.training.units import centres
-from tagger.vocabulary import Vocabulary
+from tagger.training.optimizers.linear import Scatter, ridge
+from tagger.training.standardizer import centres
 
 _TOLERANCE, _ITERATIONS = 1e-13, 10_000
 

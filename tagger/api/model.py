@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tagger.arrays import Bools, Floats, Ints, offsets_of
-from tagger.corpus import (
+from tagger.core.arrays import Bools, Floats, Ints, offsets_of
+from tagger.core.corpus import (
     Corpus,
     Observation,
     Sentences,
@@ -21,20 +21,20 @@ from tagger.corpus import (
     check_strings,
     word_of,
 )
+from tagger.core.spans import Spans
+from tagger.core.tagset import respell
+from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
-from tagger.files import PathLike, atomic_write
+from tagger.io.files import PathLike, atomic_write
 from tagger.limits import MAX_NBEST
 from tagger.models import file
 from tagger.models.decoder import Decoder
 from tagger.models.explanation import Explanation, explain
 from tagger.models.model import Model
 from tagger.models.pool import Batch, DecoderPool
-from tagger.models.tagset import respell
-from tagger.spans import Spans
-from tagger.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
-    from tagger.text.sentence import Sentence
+    from tagger.core.views import Sentence
 
 Words = Iterable[Observation]
 Pins = Mapping[int, str | Collection[str]]

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from tagger.arrays import Floats, Ints
+from tagger.core.arrays import Floats, Ints
+from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
-from tagger.features.listed import Listed
+from tagger.features.sparse import Listed
 from tagger.limits import MAX_TAGS
-from tagger.vocabulary import Vocabulary
 
 
 def as_samples(X: Any) -> Any:

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from tagger.arrays import split
-from tagger.corpus import Observation
+from tagger.core.arrays import split
+from tagger.core.corpus import Observation
+from tagger.core.spans import find_spans
+from tagger.core.views import Sentence
 from tagger.errors import TaggerError
+from tagger.io.passage import Passage, from_text
+from tagger.io.tagged import TaggedPassage, Tagging
 from tagger.limits import MAX_RUNNING_TOKENS
-from tagger.spans import find_spans
-from tagger.text.passage import Passage, from_text
-from tagger.text.sentence import Sentence
-from tagger.text.tagged import TaggedPassage, Tagging
 
 if TYPE_CHECKING:
     from tagger.api.model import Tagger

@@ -9,19 +9,19 @@ from typing import Any
 
 from tagger.api.load import load
 from tagger.api.model import Tagger
-from tagger.arrays import Ints
-from tagger.corpus import Corpus, Sentences
+from tagger.core.arrays import Ints
+from tagger.core.corpus import Corpus, Sentences
+from tagger.core.spans import f1_score, find_spans, types_at
+from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
 from tagger.features.extractors import Extractor
-from tagger.features.gazetteer import WordList, read_gazetteers
-from tagger.features.vector_files import read_vectors
+from tagger.io.gazetteers import WordList, read_gazetteers
+from tagger.io.vector_files import read_vectors
 from tagger.kinds import Kind, kind_named
 from tagger.models.model import Model
-from tagger.spans import f1_score, find_spans, types_at
 from tagger.training.blueprint import new_encoder
 from tagger.training.fit import fit
 from tagger.training.settings import settings_for
-from tagger.vocabulary import Vocabulary
 
 
 def train(

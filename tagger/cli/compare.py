@@ -81,7 +81,7 @@ def compare(
     write_report = results.report_writer(html, [*corpus, *test, *predicted, *files_named(settings)])
 
     import tagger
-    from tagger.text.named import has_standard_split
+    from tagger.io.named import has_standard_split
 
     corpus = corpus or ("treebank",)
     if not (test or folds) and all(map(has_standard_split, corpus)):

@@ -3,8 +3,8 @@
 import click
 
 from tagger.errors import TaggerError
-from tagger.text import nltk_data
-from tagger.text.named import CORPORA
+from tagger.io import nltk_data
+from tagger.io.named import CORPORA
 
 _PACKAGES = {name: corpus.package for name, corpus in CORPORA.items()}
 _PACKAGES["universal_tagset"] = nltk_data.UNIVERSAL_TAGSET
@@ -60,7 +60,7 @@ def fetch(name: str, origin: str) -> None:
     if package is None or nltk_data.find(package) is not None:
         click.echo(f"{name} is already installed", err=True)
         return
-    from tagger.text.fetch import from_conda_forge, from_nltk
+    from tagger.io.fetch import from_conda_forge, from_nltk
 
     if origin == "conda-forge":
         from_conda_forge(package)

@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
-from tagger.files import PathLike, check_writable
-from tagger.text import named
-from tagger.text.formats import FORMATS
-from tagger.text.sources import file_behind, files_in
+from tagger.io import named
+from tagger.io.files import PathLike, check_writable
+from tagger.io.formats import FORMATS
+from tagger.io.sources import file_behind, files_in
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "format": {"type": click.Choice(FORMATS), "help": "The files' format.  [default: recognised]"},

@@ -14,7 +14,7 @@ from tagger.cli.options import check_output
 from tagger.errors import TaggerError
 
 if TYPE_CHECKING:
-    from tagger.corpus import Corpus
+    from tagger.core.corpus import Corpus
 
 _LAYOUT = ("format", "word_column", "label")
 
@@ -27,7 +27,7 @@ html_option = click.option("--html", metavar="FILE", help="Also write a report, 
 
 def read_predicted(path: str, gold: "Corpus", reading: dict[str, Any]) -> "Corpus":
     """Another tool's output. It is laid out as the gold file is if it has the same extension."""
-    from tagger.text.reading import read_corpus
+    from tagger.io.reading import read_corpus
 
     alike = Path(path).suffix == Path(gold.source.name).suffix
     options = {key: value for key, value in reading.items() if alike or key not in _LAYOUT}
@@ -40,7 +40,7 @@ def read_predicted(path: str, gold: "Corpus", reading: dict[str, Any]) -> "Corpu
 
 def _check_not_copied(path: str, gold_path: str, options: dict[str, Any]) -> None:
     """A tool that fills in XPOS passes the gold UPOS through, which would score 100%."""
-    from tagger.text.reading import read_corpus
+    from tagger.io.reading import read_corpus
 
     try:
         output, gold = (read_corpus(name, label="xpos", **options) for name in (path, gold_path))

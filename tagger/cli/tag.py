@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tagger.errors import TaggerError
-from tagger.files import PathLike
+from tagger.io.files import PathLike
 from tagger.limits import MAX_NBEST
 
 if TYPE_CHECKING:
-    from tagger.api.job import Job
+    from tagger.cli.jobs.job import Job
 
 _LARGE_INPUT = 2 << 20
 
@@ -80,8 +80,8 @@ def tag(
     if output_dir and "-" in files:
         raise click.UsageError("--output-dir needs files or folders, not standard input.")
 
-    from tagger.api.job import Job, format_of
-    from tagger.text.sources import files_in
+    from tagger.cli.jobs.job import Job, format_of
+    from tagger.io.sources import files_in
 
     paths = files_in(files, prose=True)
     if not paths:
@@ -110,7 +110,7 @@ def tag(
 def _to_standard_output(
     job: "Job", paths: Sequence[PathLike], jobs: int, advance: Callable[[int], object]
 ) -> Iterator[str]:
-    from tagger.api.stream import Stream
+    from tagger.cli.jobs.stream import Stream
 
     stream = Stream(job, sys.stdout.buffer, jobs, advance)
     for path in paths:
@@ -128,7 +128,7 @@ def _to_folder(
     scheduler: str | None,
     advance: Callable[[int], object],
 ) -> Iterator[str]:
-    from tagger.api.folders import plan, tag_files
+    from tagger.cli.jobs.folders import plan, tag_files
 
     for source, failure in tag_files(job, plan(files, folder, job.model_names), jobs, scheduler):
         advance(_size(source))

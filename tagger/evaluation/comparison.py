@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from joblib import cpu_count
 
-from tagger.arrays import Bools
-from tagger.corpus import Corpus, Sentences
+from tagger.core.arrays import Bools
+from tagger.core.corpus import Corpus, Sentences
+from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
 from tagger.evaluation.metrics import Cost, Evaluation, measure
 from tagger.evaluation.ranking import Comparison, CurvePoint
@@ -23,7 +24,6 @@ from tagger.evaluation.tagsets import check_tag_set
 from tagger.evaluation.trials import Outcome, Progress, Trial, run_trials
 from tagger.kinds import DEFAULT_COMPARISON, kind_named, kind_names
 from tagger.training.settings import applicable, settings_for
-from tagger.vocabulary import Vocabulary
 
 _CURVE_SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2)
 _DEFAULT_JOBS = 4

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagger.arrays import Bools, Ints
-from tagger.corpus import Corpus
+from tagger.core.arrays import Bools, Ints
+from tagger.core.corpus import Corpus
+from tagger.core.spans import Spans
+from tagger.core.vocabulary import Vocabulary
 from tagger.evaluation.mistakes import NO_SPAN, type_name
 from tagger.evaluation.tables import clip
 from tagger.evaluation.tagging import Tagging, covered, sentence_of, words_of
-from tagger.spans import Spans
-from tagger.vocabulary import Vocabulary
 
 _TOKENS = 80
 _PLACES = 8

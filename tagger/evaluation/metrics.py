@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from tagger.arrays import Bools
+from tagger.core.arrays import Bools
+from tagger.core.spans import f1_score, types_at
 from tagger.evaluation import mistakes
 from tagger.evaluation.significance import Tally, interval
 from tagger.evaluation.tables import Printable, Table, clip, describe, percent, percent_range
 from tagger.evaluation.tagging import Tagging, sentence_of, touches
-from tagger.spans import f1_score, types_at
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagger.corpus import Corpus
+from tagger.core.corpus import Corpus
+from tagger.core.spans import types_at
 from tagger.evaluation.tables import Table, clip
 from tagger.evaluation.tagging import Tagging, covered, sentence_of, touches, words_of
-from tagger.spans import types_at
 
 NO_SPAN = "(none)"
 OTHER_BOUNDS = "(bounds)"

@@ -10,7 +10,7 @@ from tagger.evaluation.metrics import Evaluation
 from tagger.evaluation.mistakes import NO_SPAN, OTHER_BOUNDS
 from tagger.evaluation.ranking import Comparison
 from tagger.evaluation.significance import ALPHA, ROUNDS
-from tagger.files import PathLike, atomic_write
+from tagger.io.files import PathLike, atomic_write
 
 try:
     import jinja2

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from tagger.api.model import Tagger
-from tagger.arrays import Bools
-from tagger.corpus import Corpus, Sentences, word_of
+from tagger.core.arrays import Bools
+from tagger.core.corpus import Corpus, Sentences, word_of
 from tagger.errors import TaggerError
 from tagger.evaluation.metrics import Evaluation, measure
 from tagger.evaluation.tables import clip, counted

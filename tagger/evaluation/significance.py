@@ -11,7 +11,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from tagger.arrays import Floats, Ints
+from tagger.core.arrays import Floats, Ints
 
 ALPHA = 0.05
 ROUNDS = 10_000

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tagger.arrays import Ints, ranges
-from tagger.corpus import Corpus, Source
+from tagger.core.arrays import Ints, ranges
+from tagger.core.corpus import Corpus, Source
 from tagger.errors import TaggerError
 from tagger.evaluation.tables import describe
 

@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from rich.cells import cell_len
 
-from tagger.corpus import Corpus
+from tagger.core.corpus import Corpus
 
 WIDTH = 80
 MISSING = "-"

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagger.arrays import Bools, Ints, ranges
-from tagger.corpus import Corpus, word_of
+from tagger.core.arrays import Bools, Ints, ranges
+from tagger.core.corpus import Corpus, word_of
+from tagger.core.spans import OUTSIDE, Scheme, Spans, detect_scheme, find_spans, parse_label
+from tagger.core.tagset import respell
+from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
 from tagger.evaluation.tables import clip, counted
-from tagger.models.tagset import respell
-from tagger.spans import OUTSIDE, Scheme, Spans, detect_scheme, find_spans, parse_label
-from tagger.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True, eq=False)

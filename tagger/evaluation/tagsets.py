@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tagger.corpus import Corpus
+from tagger.core.corpus import Corpus
+from tagger.core.spans import OUTSIDE, Scheme, parse_label
 from tagger.errors import TaggerError
 from tagger.evaluation.tables import clip
 from tagger.evaluation.tagging import gold_scheme
-from tagger.spans import OUTSIDE, Scheme, parse_label
 
 _SHOWN = 20
 

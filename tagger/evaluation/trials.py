@@ -17,14 +17,14 @@ from threadpoolctl import threadpool_limits
 
 from tagger.api.model import Tagger
 from tagger.api.train import train
-from tagger.arrays import Bools, Ints, split
-from tagger.corpus import Corpus, TaggedSentence
+from tagger.core.arrays import Bools, Ints, split
+from tagger.core.corpus import Corpus, TaggedSentence
+from tagger.core.spans import Scheme
+from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
 from tagger.evaluation.scoring import known_tokens
 from tagger.evaluation.splits import sample
-from tagger.spans import Scheme
 from tagger.training.settings import applicable
-from tagger.vocabulary import Vocabulary
 
 Progress = Callable[[int, int], None]
 

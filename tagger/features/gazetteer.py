@@ -1,34 +1,10 @@
 """Gazetteers: lists of names whose matches become features."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
-from os import PathLike
+from collections.abc import Mapping, Sequence
 
 from tagger.errors import TaggerError
-from tagger.text.conventions import plain_characters
-from tagger.text.sources import open_text
-
-WordList = str | PathLike[str] | Iterable[str]
-
-
-def read_gazetteers(lists: Mapping[str, WordList]) -> dict[str, list[str]]:
-    """Each list's entries, from a file with one on each line or from strings."""
-    if not isinstance(lists, Mapping):
-        raise TaggerError("gazetteers must be a dict, such as {'city': 'cities.txt'}")
-    gazetteers = {}
-    for name, source in lists.items():
-        if isinstance(source, str | PathLike):
-            with open_text(source) as file:
-                source = list(file)
-        if not isinstance(name, str) or not isinstance(source, Iterable):
-            raise TaggerError(
-                f"a gazetteer is a name with a file or a list of strings, not {name!r}: "
-                f"{source!r:.60}"
-            )
-        gazetteers[name] = sorted(set(map(_squeezed, source)) - {""})
-        if not gazetteers[name]:
-            raise TaggerError(f"the gazetteer {name} is empty")
-    return gazetteers
+from tagger.features.conventions import plain_characters
 
 
 class Matcher:
@@ -43,7 +19,7 @@ class Matcher:
 
     def __call__(self, words: Sequence[str]) -> list[list[str]]:
         """For each word, its place in each match that covers it, such as `city:first`."""
-        words = list(map(_squeezed, words))
+        words = list(map(squeezed, words))
         found: list[list[str]] = [[] for _ in words]
         for first in range(len(words)):
             phrase = ""
@@ -63,7 +39,7 @@ class Matcher:
         return place < len(self._sorted) and self._sorted[place].startswith(phrase)
 
 
-def _squeezed(text: str) -> str:
+def squeezed(text: str) -> str:
     if not isinstance(text, str):
         raise TaggerError(f"a gazetteer's entry must be a string, not {text!r:.60}")
     return "".join(plain_characters(text).casefold().split())

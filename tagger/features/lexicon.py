@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from tagger.arrays import Floats, Ints
-from tagger.rows import Entries
-from tagger.vocabulary import Vocabulary
+from tagger.core.arrays import Floats, Ints
+from tagger.core.vocabulary import Vocabulary
+from tagger.kernels.matrix import Entries
 
 FOLDS = 10
 UNLISTED = 1

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagger.arrays import Ints
-from tagger.compiled import inline, kernel, routine, unsigned
+from tagger.core.arrays import Ints
 from tagger.errors import TaggerError
 from tagger.features.attributes import attribute_named
+from tagger.kernels.jit import inline, kernel, routine, unsigned
 from tagger.limits import MAX_WINDOW
 
 VALUE_BITS = 54

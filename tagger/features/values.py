@@ -5,11 +5,11 @@ from itertools import chain
 
 import numpy as np
 
-from tagger.arrays import Ints
-from tagger.compiled import hot_kernel
+from tagger.core.arrays import Ints
 from tagger.features.attributes import Attribute
-from tagger.features.hashing import NO_PREFIX, hash_text, mix, packed
-from tagger.features.index import Table, build_index, look_up
+from tagger.kernels.hash_table import Table, build_index, look_up
+from tagger.kernels.hashing import NO_PREFIX, hash_text, mix, packed
+from tagger.kernels.jit import hot_kernel
 
 _END = 1 << 30
 

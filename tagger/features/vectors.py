@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from tagger.arrays import Bools, Floats, Ints
-from tagger.compiled import inline, kernel
-from tagger.features.hashing import NO_PREFIX, finish, hashed, mix, packed, start_of
-from tagger.features.index import Table, build_index, number_of
+from tagger.core.arrays import Bools, Floats, Ints
+from tagger.kernels.hash_table import Table, build_index, number_of
+from tagger.kernels.hashing import NO_PREFIX, finish, hashed, mix, packed, start_of
+from tagger.kernels.jit import inline, kernel
 
 DIMENSIONS = 128
 CONTINUES = "##"

@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from tagger.arrays import Floats, Index, Ints
-from tagger.compiled import inline, kernel, routine
+from tagger.core.arrays import Floats, Index, Ints
 from tagger.inference.lattice import Chain, Lattice, masked_step, next_group, tally_step
 from tagger.inference.pruning import Bounds
 from tagger.inference.trellis import (
@@ -18,8 +17,20 @@ from tagger.inference.trellis import (
     log_total,
     sweep,
 )
-from tagger.lanes import IMPOSSIBLE, LANES, add, exp, fill, load, row_max, spread, store, total
-from tagger.rows import Tally
+from tagger.kernels.jit import inline, kernel, routine
+from tagger.kernels.matrix import Tally
+from tagger.kernels.simd import (
+    IMPOSSIBLE,
+    LANES,
+    add,
+    exp,
+    fill,
+    load,
+    row_max,
+    spread,
+    store,
+    total,
+)
 
 # A history is dropped only if it provably holds under e^-16 of the mass: float32's precision.
 NEGLIGIBLE = 16.0

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagger.arrays import Floats, Index, Ints
-from tagger.compiled import inline
-from tagger.lanes import add, copy, log_sum_exp, padded
-from tagger.rows import Rows, Tally, add_row, tally_row
+from tagger.core.arrays import Floats, Index, Ints
+from tagger.kernels.jit import inline
+from tagger.kernels.matrix import Rows, Tally, add_row, tally_row
+from tagger.kernels.simd import add, copy, log_sum_exp, padded
 
 
 class Chain(NamedTuple):

@@ -9,13 +9,13 @@ import math
 
 import numpy as np
 
-from tagger.arrays import Floats, Ints
-from tagger.compiled import kernel
+from tagger.core.arrays import Floats, Ints
 from tagger.inference.forward_backward import NEGLIGIBLE
 from tagger.inference.lattice import Chain, Lattice, masked_step, next_group
 from tagger.inference.pruning import Bounds
 from tagger.inference.trellis import BACK, FORWARD, GROUP, SHIFT, TAG, Trellis, Workspace, sweep
-from tagger.lanes import IMPOSSIBLE
+from tagger.kernels.jit import kernel
+from tagger.kernels.simd import IMPOSSIBLE
 
 _WIDEST_MARGIN = 1e6
 

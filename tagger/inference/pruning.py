@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagger.arrays import Floats, Ints
+from tagger.core.arrays import Floats, Ints
 from tagger.inference.lattice import Chain
-from tagger.lanes import IMPOSSIBLE, aligned_zeros
-from tagger.rows import Rows
+from tagger.kernels.matrix import Rows
+from tagger.kernels.simd import IMPOSSIBLE, aligned_zeros
 
 _UNBOUNDED = 1e20  # p allows a tag that b does not. Smaller than -IMPOSSIBLE, which must still win.
 

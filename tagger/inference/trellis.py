@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagger.arrays import Floats, Ints
-from tagger.compiled import inline, routine
+from tagger.core.arrays import Floats, Ints
 from tagger.inference.lattice import Chain, Lattice, masked_step, next_group, start_tag
 from tagger.inference.pruning import Bounds
-from tagger.lanes import (
+from tagger.kernels.jit import inline, routine
+from tagger.kernels.simd import (
     IMPOSSIBLE,
     LANES,
     add,

@@ -2,11 +2,11 @@
 
 import math
 
-from tagger.arrays import Ints
-from tagger.compiled import hot_kernel, inline
+from tagger.core.arrays import Ints
 from tagger.inference.lattice import Chain, Lattice
 from tagger.inference.pruning import Bounds
 from tagger.inference.trellis import BACK, TAG, Trellis, sweep
+from tagger.kernels.jit import hot_kernel, inline
 
 # Margins for pruning.
 EXACT = 1e-3  # Room for rounding only: the best path is never lost.

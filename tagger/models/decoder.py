@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from tagger.arrays import Bools, Floats, Ints
+from tagger.core.arrays import Bools, Floats, Ints
 from tagger.errors import TaggerError
 from tagger.inference.lattice import Lattice
 from tagger.inference.trellis import Workspace
 from tagger.inference.viterbi import EXACT, GREEDY, viterbi
-from tagger.models.emitter import Emitter
+from tagger.models.emissions import Emitter
 from tagger.models.model import Model, mask
 
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from tagger.corpus import Observation, word_of
+from tagger.core.corpus import Observation, word_of
 from tagger.errors import TaggerError
-from tagger.features.encoder import Encoder
+from tagger.features.featurizer import Encoder
 from tagger.features.templates import JOINED, LISTED, PAIR, PREVIOUS
 from tagger.limits import MAX_WINDOW
 from tagger.models.decoder import Decoder

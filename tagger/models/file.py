@@ -10,18 +10,18 @@ from typing import Any
 
 import numpy as np
 
+from tagger.core.spans import Scheme
+from tagger.core.tagset import Tag, TagSet
 from tagger.errors import TaggerError
-from tagger.features.encoder import Encoder
+from tagger.features.conventions import Conventions
 from tagger.features.extractors import FeatureFunction
+from tagger.features.featurizer import Encoder
 from tagger.features.lexicon import Lexicon
 from tagger.features.vectors import Vectors
 from tagger.inference.lattice import width_for
+from tagger.kernels.matrix import Entries
 from tagger.kinds import KINDS
 from tagger.models.model import Model
-from tagger.models.tagset import Tag, TagSet
-from tagger.rows import Entries
-from tagger.spans import Scheme
-from tagger.text.conventions import Conventions
 
 MAGIC = b"\x89TAGGER\n"
 VERSION = 1

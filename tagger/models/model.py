@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from tagger.arrays import Bools, Floats
-from tagger.features.encoder import Encoder
+from tagger.core.arrays import Bools, Floats
+from tagger.core.tagset import TagSet
+from tagger.features.featurizer import Encoder
 from tagger.features.templates import JOINED, PAIR, PREVIOUS
 from tagger.inference.lattice import Chain, width_for
 from tagger.inference.pruning import Bounds, exact_bounds
+from tagger.kernels.matrix import Entries, Rows
+from tagger.kernels.simd import IMPOSSIBLE, LANES, aligned_zeros
 from tagger.kinds import Kind
-from tagger.lanes import IMPOSSIBLE, LANES, aligned_zeros
-from tagger.models.tagset import TagSet
-from tagger.rows import Entries, Rows
 
 
 @dataclass(eq=False)

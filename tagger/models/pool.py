@@ -9,10 +9,10 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from tagger.arrays import Ints
+from tagger.core.arrays import Ints
 from tagger.errors import TaggerError
 from tagger.models.decoder import Decoder
-from tagger.models.emitter import BATCH_TOKENS
+from tagger.models.emissions import BATCH_TOKENS
 from tagger.models.model import Model
 
 T = TypeVar("T")

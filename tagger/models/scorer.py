@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagger.arrays import Floats, Ints
-from tagger.compiled import inline, routine, unsigned
-from tagger.features.encoder import Encoder, Slots
-from tagger.features.listed import Listed
-from tagger.lanes import LANES, load, spread, store
-from tagger.rows import Rows, add_row, prefetch_extent, prefetch_row
+from tagger.core.arrays import Floats, Ints
+from tagger.features.featurizer import Encoder, Slots
+from tagger.features.sparse import Listed
+from tagger.kernels.jit import inline, routine, unsigned
+from tagger.kernels.matrix import Rows, add_row, prefetch_extent, prefetch_row
+from tagger.kernels.simd import LANES, load, spread, store
 
 _AHEAD = 12
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tagger.arrays import Bools
+from tagger.core.arrays import Bools
 from tagger.features.templates import BIAS, PAIR, PREVIOUS
 from tagger.models.model import Model
 

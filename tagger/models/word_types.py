@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from tagger.arrays import Ints
-from tagger.compiled import hot_kernel, unsigned
-from tagger.corpus import check_strings
+from tagger.core.arrays import Ints
+from tagger.core.corpus import check_strings
 from tagger.errors import TaggerError
-from tagger.features.hashing import hash_text, mix, packed
-from tagger.features.index import Table, empty_index, enter, look_up
+from tagger.kernels.hash_table import Table, empty_index, enter, look_up
+from tagger.kernels.hashing import hash_text, mix, packed
+from tagger.kernels.jit import hot_kernel, unsigned
 from tagger.limits import MAX_TOKEN_CHARACTERS
 
 _END_OF_TEXT = 0x110000  # No character has this code.

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable
 
-from tagger.corpus import Corpus
+from tagger.core.corpus import Corpus
 from tagger.errors import TaggerError
-from tagger.features.encoder import Encoder
+from tagger.features.conventions import Conventions
 from tagger.features.extractors import Extractor, default_extractors, named, sort_extractors
+from tagger.features.featurizer import Encoder
 from tagger.features.lexicon import Lexicon
 from tagger.features.templates import BIAS, EMITTED, JOINED, LISTED, MAX_TEMPLATES, PAIR, PREVIOUS
 from tagger.features.vectors import Vectors
+from tagger.kernels.matrix import Entries
 from tagger.kinds import Kind
-from tagger.rows import Entries
-from tagger.text.conventions import Conventions
 from tagger.training.settings import Settings
 
 

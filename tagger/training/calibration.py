@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from tagger.arrays import Ints
-from tagger.optimize.online import NO_STEP, Online
+from tagger.core.arrays import Ints
+from tagger.training.optimizers.online import NO_STEP, Online
 from tagger.training.passes import Learner, Objective
 
 _HELD_SHARE = 0.1

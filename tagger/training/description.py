@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagger.arrays import Floats, Ints
-from tagger.corpus import Corpus
-from tagger.features.encoder import CLASSES, EDGE, Encoder
+from tagger.core.arrays import Floats, Ints
+from tagger.core.corpus import Corpus
+from tagger.core.tagset import TagSet
+from tagger.core.vocabulary import Vocabulary
+from tagger.features.featurizer import CLASSES, EDGE, Encoder
 from tagger.features.lexicon import FOLDS, UNLISTED, Lexicon, tag_classes
-from tagger.features.listed import NOTHING_LISTED, Listed, list_features
+from tagger.features.sparse import NOTHING_LISTED, Listed, list_features
 from tagger.features.templates import LISTED
-from tagger.models.tagset import TagSet
-from tagger.rows import Entries
-from tagger.vocabulary import Vocabulary
+from tagger.kernels.matrix import Entries
 
 _CORRECTIONS = 1 << 21  # The most (word, previous tag) pairs that the decoder keeps a table of.
 

@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagger.arrays import Floats, Ints, distinct
-from tagger.compiled import inline, kernel
+from tagger.core.arrays import Floats, Ints, distinct
+from tagger.core.tagset import TagSet
 from tagger.errors import TaggerError
-from tagger.features.encoder import Encoder, Slots
-from tagger.features.index import build_index, numbers_of
-from tagger.features.listed import Listed
+from tagger.features.featurizer import Encoder, Slots
+from tagger.features.sparse import Listed
 from tagger.features.templates import (
     JOINED,
     LISTED,
@@ -22,8 +21,9 @@ from tagger.features.templates import (
     room_for_neighbours,
     type_at,
 )
+from tagger.kernels.hash_table import build_index, numbers_of
+from tagger.kernels.jit import inline, kernel
 from tagger.models.scorer import Picked, pick_token, pick_word
-from tagger.models.tagset import TagSet
 from tagger.training.description import Description
 
 _ENTRIES_AT_ONCE = 1 << 20

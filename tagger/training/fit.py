@@ -6,25 +6,25 @@ from typing import Any
 
 import numpy as np
 
-from tagger.arrays import Bools, Floats, ranges
-from tagger.corpus import Corpus
-from tagger.features.encoder import Encoder
+from tagger.core.arrays import Bools, Floats, ranges
+from tagger.core.corpus import Corpus
+from tagger.core.tagset import TagSet
+from tagger.features.featurizer import Encoder
 from tagger.features.templates import BIAS
 from tagger.inference.lattice import width_for
+from tagger.kernels.matrix import Entries, Rows
 from tagger.kinds import Kind
 from tagger.models.model import Model
-from tagger.models.tagset import TagSet
-from tagger.rows import Entries, Rows
 from tagger.training.calibration import best_scale, held_out
-from tagger.training.continuing import old_counts, old_weights
-from tagger.training.counting import fit_counts
 from tagger.training.description import describe
 from tagger.training.design import Design, build_design
 from tagger.training.gradient import fit_lbfgs, fit_online
+from tagger.training.hmm import fit_counts
 from tagger.training.layout import drop_unused, is_real_valued, lay_out
 from tagger.training.passes import Learner
 from tagger.training.settings import SMALL_CORPUS, Settings
-from tagger.training.units import Units
+from tagger.training.standardizer import Units
+from tagger.training.warm_start import old_counts, old_weights
 
 _LEAST_WEIGHT, _STEP = 0.04, 1 / 32  # Smaller weights and finer steps change no dev score.
 _LEAST_SOLVED_WEIGHT = {"lda": 0.05, "squares": 0.002}

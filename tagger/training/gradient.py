@@ -4,15 +4,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tagger.arrays import Floats
+from tagger.core.arrays import Floats
 from tagger.kinds import Kind
 from tagger.models.model import Model
-from tagger.optimize import lbfgs
-from tagger.optimize.online import ADAGRAD, AVERAGED, NO_STEP, Online, shrink
 from tagger.training.calibration import best_scale, held_out
-from tagger.training.continuing import resume_adagrad
+from tagger.training.optimizers import lbfgs
+from tagger.training.optimizers.online import ADAGRAD, AVERAGED, NO_STEP, Online, shrink
 from tagger.training.passes import Learner, Objective
 from tagger.training.settings import Settings
+from tagger.training.warm_start import resume_adagrad
 
 # These were chosen on the dev sets of English, Spanish and Dutch tags and entities together.
 _RATE, _LAST_RATE = 0.15, 0.01

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from tagger.arrays import Bools, Ints
-from tagger.features.encoder import Encoder
+from tagger.core.arrays import Bools, Ints
+from tagger.features.featurizer import Encoder
 from tagger.features.templates import JOINED, PAIR, PREVIOUS
 from tagger.inference.lattice import width_for
-from tagger.rows import Entries, Rows
+from tagger.kernels.matrix import Entries, Rows
 from tagger.training.design import Design, history
 
 _DENSE_WEIGHTS = 1 << 24

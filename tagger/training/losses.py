@@ -7,15 +7,15 @@ import math
 
 import numpy as np
 
-from tagger.arrays import Floats, Ints
-from tagger.compiled import routine
+from tagger.core.arrays import Floats, Ints
 from tagger.inference.forward_backward import backward
 from tagger.inference.lattice import Chain, Lattice, next_group, start_tag, step, tally_step
 from tagger.inference.pruning import Bounds
 from tagger.inference.trellis import Trellis, sweep
 from tagger.inference.viterbi import trace_back
-from tagger.lanes import LANES, exp, fill, load, spread, store
-from tagger.rows import Tally
+from tagger.kernels.jit import routine
+from tagger.kernels.matrix import Tally
+from tagger.kernels.simd import LANES, exp, fill, load, spread, store
 
 NO_BEAM = 1e6
 _ROUNDING = 1e-4  # For each token.

@@ -4,19 +4,19 @@ from typing import Any
 
 import numpy as np
 
-from tagger.arrays import Floats, Ints
-from tagger.features.encoder import Encoder
+from tagger.core.arrays import Floats, Ints
+from tagger.core.tagset import Tag, TagSet
+from tagger.features.conventions import Conventions
+from tagger.features.featurizer import Encoder
 from tagger.features.lexicon import Lexicon
-from tagger.features.listed import Listed
+from tagger.features.sparse import Listed
 from tagger.features.templates import BIAS, LISTED
 from tagger.inference.lattice import width_for
-from tagger.models.tagset import Tag, TagSet
-from tagger.optimize import lbfgs
-from tagger.optimize.online import NO_STEP, Online
-from tagger.rows import Entries, Rows
-from tagger.text.conventions import Conventions
+from tagger.kernels.matrix import Entries, Rows
 from tagger.training.description import Description
 from tagger.training.design import build_design
+from tagger.training.optimizers import lbfgs
+from tagger.training.optimizers.online import NO_STEP, Online
 from tagger.training.passes import Learner, Objective
 
 _ITERATIONS = 1_000

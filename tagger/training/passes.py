@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagger.arrays import Floats, Ints
-from tagger.compiled import inline, kernel, unsigned
+from tagger.core.arrays import Floats, Ints
 from tagger.inference.lattice import Chain, Lattice
 from tagger.inference.pruning import Bounds, beam_bounds
 from tagger.inference.trellis import Trellis, Workspace
-from tagger.lanes import LANES, aligned_zeros, copy, prefetch
+from tagger.kernels.jit import inline, kernel, unsigned
+from tagger.kernels.matrix import Rows, Tally, prefetch_extent, prefetch_row, tally_row
+from tagger.kernels.simd import LANES, aligned_zeros, copy, prefetch
 from tagger.models.model import blank_scores, build_chain
 from tagger.models.scorer import Picked, add_picked
-from tagger.optimize.online import Online, take_step
-from tagger.rows import Rows, Tally, prefetch_extent, prefetch_row, tally_row
 from tagger.training.design import Design, Evidence, pick_all
 from tagger.training.losses import NO_BEAM, global_loss, local_softmax
+from tagger.training.optimizers.online import Online, take_step
 
 
 class Objective(NamedTuple):

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from tagger.arrays import Floats
+from tagger.core.arrays import Floats
 from tagger.features.templates import BIAS
-from tagger.optimize.linear import Scatter, one_hot, ridge
-from tagger.rows import Entries
+from tagger.kernels.matrix import Entries
 from tagger.training.design import Design
+from tagger.training.optimizers.linear import Scatter, one_hot, ridge
 
 _TAGS_AT_ONCE = 16
 _TOLERANCE, _ITERATIONS = 3e-3, 100

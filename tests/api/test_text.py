@@ -3,7 +3,7 @@ import math
 import pytest
 
 import tagger
-from tagger.text.sentence import Token
+from tagger.core.views import Token
 
 NAMES = [[("Ann", "B-PER"), ("Lee", "I-PER"), ("is", "O"), ("n't", "O"), ("here", "O")]] * 10
 

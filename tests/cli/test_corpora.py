@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from tagger import TaggerError, read_corpus
 from tagger.cli.corpora import corpora
-from tagger.text import fetch
+from tagger.io import fetch
 
 TEXT = "A/at cat/nn\n"
 SENTENCES = [[("A", "at"), ("cat", "nn")]]

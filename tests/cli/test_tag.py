@@ -16,7 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tagger
-from tagger.api import job
+from tagger.cli.jobs import job
 from tagger.cli.tag import tag
 
 COMMAND = [sys.executable, "-m", "tagger", "tag"]

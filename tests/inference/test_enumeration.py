@@ -14,8 +14,8 @@ from tagger.inference.nbest import nbest
 from tagger.inference.pruning import exact_bounds
 from tagger.inference.trellis import Workspace
 from tagger.inference.viterbi import EXACT, GREEDY, viterbi
-from tagger.lanes import IMPOSSIBLE
-from tagger.rows import Entries, Rows
+from tagger.kernels.matrix import Entries, Rows
+from tagger.kernels.simd import IMPOSSIBLE
 
 
 class Case:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import tagger
-from tagger.arrays import offsets_of
+from tagger.core.arrays import offsets_of
 from tagger.inference.trellis import Workspace
 from tagger.inference.viterbi import viterbi
 from tagger.models.decoder import Decoder

@@ -7,16 +7,16 @@ import pytest
 from scipy.special import logsumexp
 
 from tagger import Corpus, Tagger
+from tagger.core.tagset import TagSet
 from tagger.features import previous_tag_and_word, word_form
+from tagger.kernels.matrix import Entries, Rows
 from tagger.kinds import KINDS
 from tagger.models.decoder import Decoder
 from tagger.models.model import Model
-from tagger.models.tagset import TagSet
-from tagger.optimize.online import NO_STEP, Online
-from tagger.rows import Entries, Rows
 from tagger.training.blueprint import new_encoder
 from tagger.training.description import describe
 from tagger.training.design import build_design
+from tagger.training.optimizers.online import NO_STEP, Online
 from tagger.training.passes import Learner, Objective
 from tagger.training.settings import settings_for
 

@@ -1,0 +1,1 @@
+"""Running `tagger tag` over files, with any number of processes."""

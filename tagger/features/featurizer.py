@@ -1,0 +1,210 @@
+"""The encoder: from tokens to the numbers of their attributes' values, and to rows of weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tagger.core.arrays import Bools, Floats, Ints, split
+from tagger.core.corpus import Observation, word_of
+from tagger.features.attributes import Attribute, attribute_named, emitted_as, outlines, shape_of
+from tagger.features.conventions import Conventions
+from tagger.features.extractors import FeatureFunction
+from tagger.features.gazetteer import Matcher
+from tagger.features.lexicon import UNLISTED, Lexicon
+from tagger.features.sparse import NOTHING_LISTED, Listed, find_features, index_names
+from tagger.features.templates import (
+    JOINED,
+    LISTED,
+    PAIR,
+    PREVIOUS,
+    VALUE_BITS,
+    Template,
+    compile_templates,
+)
+from tagger.features.values import ValueReader
+from tagger.features.vectors import Vectors
+from tagger.kernels.hash_table import Table, build_index, numbers_of
+
+EDGE = "\0"
+"""The name of value 0 of every attribute: beyond the sentence."""
+
+CLASSES = "classes"
+"""The table of values that all the lexicon's attributes share."""
+
+
+class Slots(NamedTuple):
+    """The window. A slot holds the templates that read only the word at one offset."""
+
+    offset: Ints  # [slots]
+    first: Ints  # [slots + 1]: where each slot's templates start, among the `word` templates
+    vector_rows: Ints  # [slots, dimensions]: zeros where the slot reads no vector
+
+
+@dataclass(eq=False)
+class Encoder:
+    texts: list[str]
+    """The templates, in the order of their numbers."""
+    conventions: Conventions
+    lexicon: Lexicon
+    values: dict[str, list[str]] = field(default_factory=dict)
+    """The names of the values in each table."""
+    entries: dict[str, Ints] = field(default_factory=dict)
+    """For each of the lexicon's tables, the class of each form."""
+    keys: Ints = field(default_factory=lambda: np.full(1, -1))
+    """The key of the feature that each row of weights belongs to, in ascending order."""
+    feature_columns: int = 0
+    vectors: Vectors | None = None
+    gazetteers: dict[str, list[str]] = field(default_factory=dict)
+    functions: dict[str, FeatureFunction] = field(default_factory=dict)
+
+    @cached_property
+    def templates(self) -> dict[str, Template]:
+        return {text: Template.parse(text, number) for number, text in enumerate(self.texts)}
+
+    def having(self, role: str) -> list[Template]:
+        chosen = [template for template in self.templates.values() if template.role == role]
+        return sorted(chosen, key=lambda template: template.offset)
+
+    @cached_property
+    def attributes(self) -> dict[str, Attribute]:
+        names = (name for template in self.templates.values() for name in template.attributes)
+        return {n: attribute_named(n) for n in names if n not in ("tag", "listed", "vector")}
+
+    def values_of(self, name: str) -> list[str]:
+        """The names of an attribute's values."""
+        attribute = self.attributes[name]
+        return self.values[CLASSES if attribute.reads_lexicon else attribute.table]
+
+    @cached_property
+    def reach(self) -> int:
+        """The furthest that a template or a vector looks from its own token."""
+        near = self.having("word") + self.having("words") + self.having("vector")
+        return max((abs(offset) for template in near for offset in template.offsets), default=0)
+
+    def code(self, role: str) -> Ints:
+        return compile_templates(self.having(role), list(self.attributes))
+
+    @cached_property
+    def context_attribute(self) -> int:
+        """Which attribute is joined with the previous tag, or -1."""
+        return list(self.attributes).index("frequent") if JOINED in self.templates else -1
+
+    @cached_property
+    def index(self) -> Table:
+        return build_index(self.keys)
+
+    def rows(self, text: str, *values: Any) -> Ints:
+        """The rows of a template's features for arrays of values; 0 where it has none."""
+        if text not in self.templates:
+            return np.zeros(np.broadcast(*values).shape, np.int32)
+        return numbers_of(self.index, self.templates[text].key(*values))
+
+    def made_by(self, texts: list[str]) -> Bools:
+        """Which rows belong to these templates."""
+        numbers = [self.templates[text].number for text in texts if text in self.templates]
+        return np.isin(self.keys >> VALUE_BITS, numbers)
+
+    @property
+    def order(self) -> int:
+        return (PREVIOUS in self.templates) + (PAIR in self.templates)
+
+    @cached_property
+    def slots(self) -> Slots:
+        offsets = [template.offset for template in self.having("word")]
+        window = sorted({0, *offsets, *(template.offset for template in self.having("vector"))})
+        dimensions = np.arange(self.vectors.table.shape[1] if self.vectors else 0)
+        vector_rows = np.array([self.rows(f"vector[{offset}]", dimensions) for offset in window])
+        first = np.searchsorted(offsets, [*window, window[-1] + 1])
+        return Slots(np.array(window), first, vector_rows)
+
+    @property
+    def directs_quotes(self) -> bool:
+        return self.conventions.directs_quotes and not self.feature_columns
+
+    def spelled(self, words: list[Any], offsets: Ints) -> list[Any]:
+        """The words with their quotation marks as the training corpus would write them."""
+        return self.conventions.direct_quotes(words, offsets) if self.directs_quotes else words
+
+    def forms(self, types: Sequence[Any]) -> dict[str, list[str]]:
+        """Each form that an attribute reads, for each of these observations."""
+        words = [seen[0] for seen in types] if self.feature_columns else list(types)
+        words = self.conventions.plain(words)
+        if self._emitted:
+            return {"word": words, "emitted": [emitted_as(self._emitted, word) for word in words]}
+        forms = {"word": words, "lower": list(map(str.lower, words)), "outline": outlines(words)}
+        forms["shape"] = list(map(shape_of, forms["outline"]))
+        for column in range(1, self.feature_columns + 1):
+            forms[f"column{column}"] = [seen[column] for seen in types]
+        return forms
+
+    def describe(self, forms: dict[str, list[str]]) -> Ints:
+        """[words, attributes]: the number of each value."""
+        return self._reader(forms)
+
+    def vectors_of(self, words: Sequence[str]) -> Floats:
+        return self.vectors.of(words) if self.vectors else np.zeros((len(words), 0), np.float32)
+
+    def extract(self, observations: list[Observation], offsets: Ints) -> list[Any]:
+        """What the functions and gazetteers list for each token."""
+        tokens = []
+        for sentence in split(observations, offsets):
+            matches = self._matcher(list(map(word_of, sentence))) if self.gazetteers else None
+            for i in range(len(sentence)):
+                said = {name: function(sentence, i) for name, function in self.functions.items()}
+                tokens.append(said | {"gazetteer": matches[i]} if matches else said)
+        return tokens
+
+    def listed_rows(self, tokens: Sequence[Any]) -> Listed:
+        if LISTED not in self.templates:
+            return NOTHING_LISTED
+        return find_features(tokens, self._listed_index)
+
+    def prepare(self) -> None:
+        """Build the look-up tables now, rather than at the first word."""
+        self.describe(self.forms([]))
+        self.listed_rows([])
+
+    def name_of(self, row: int, tags: Sequence[str]) -> str:
+        """A feature as people read it, such as `lower[-1]=to`."""
+        key = int(self.keys[row])
+        template = self.templates[self.texts[key >> VALUE_BITS]]
+        if template.role == "vector":
+            return template.text
+        parts = []
+        for name, part, value in zip(
+            template.attributes, template.text.split(), template.values(key), strict=False
+        ):
+            if name == "listed":
+                return self.values[name][int(value)]
+            names = [EDGE, *tags] if name == "tag" else self.values_of(name)
+            parts.append(f"{part}={(names[value] or '(unknown)') if value else '(edge)'}")
+        return " ".join(parts) or template.text
+
+    @cached_property
+    def _emitted(self) -> frozenset[str]:
+        """What an HMM has emission scores for. Empty in other models."""
+        return frozenset(self.values.get("emitted", ()))
+
+    @cached_property
+    def _reader(self) -> ValueReader:
+        tables: dict[str, tuple[Sequence[str], Ints]] = {}
+        unknown = []
+        for form, _, table in self.attributes.values():
+            if table in self.entries:
+                tables[table] = self.lexicon.forms[form][0], self.entries[table]
+            else:
+                tables[table] = self.values[table], np.arange(len(self.values[table]))
+            unknown.append(UNLISTED if table in self.entries else 0 if table == "frequent" else -1)
+        return ValueReader(list(self.attributes.values()), tables, unknown)
+
+    @cached_property
+    def _listed_index(self) -> Table:
+        names = self.values["listed"]
+        return index_names(names, self.rows(LISTED, np.arange(len(names))))
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self.gazetteers)

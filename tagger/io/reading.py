@@ -1,0 +1,178 @@
+"""Reading a tagged corpus, whatever its format."""
+
+import logging
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from importlib import import_module
+from itertools import compress
+from pathlib import Path
+
+from tagger.core.corpus import Corpus, CorpusBuilder, Source, check_strings
+from tagger.errors import TaggerError, TaggerWarning
+from tagger.io import named, tagsets
+from tagger.io.escapes import unescaped
+from tagger.io.files import PathLike
+from tagger.io.formats import FORMATS
+from tagger.io.formats.base import Choice, Report, Tagged, UnclearError, UnlabelledError
+from tagger.io.sources import Input, Lines, files_in, name_of, open_lines
+from tagger.limits import MAX_TOKEN_CHARACTERS
+
+_LONG_SENTENCE = 5_000
+_READERS = {name: import_module(f"tagger.io.formats.{name}") for name in FORMATS}
+
+
+def read_corpus(
+    source: PathLike | Iterable[PathLike],
+    *,
+    format: str | None = None,
+    word_column: str | int | None = None,
+    label: str | int | None = None,
+    feature_columns: str | int | Iterable[str | int] | None = None,
+    encoding: str = "utf-8",
+    tagset: str | None = None,
+    label_names: str | Iterable[str] | None = None,
+    split: str | None = None,
+    conllu_label: str | None = None,
+) -> Corpus:
+    """Read a named corpus, a file, a folder, `-` for standard input, or a list of these.
+
+    The format and the columns are recognised unless given. A column is given by its name or by
+    its number from 1. `split` is the part to read of a named corpus that has no `:split`, and
+    `conllu_label` is the column to read of CoNLL-U files if `label` is not given.
+    """
+    sources = (
+        list(source) if isinstance(source, Iterable) and not isinstance(source, str) else [source]
+    )
+    if not sources or not all(isinstance(item, str | os.PathLike) for item in sources):
+        raise TaggerError(f"expected a corpus name, a path or a list of them, not {source!r:.60}")
+    if format is not None and format not in FORMATS:
+        raise TaggerError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
+    if tagset not in (None, "universal"):
+        raise TaggerError(f"unknown tag set {tagset!r}; the only one is 'universal'")
+    word, tag = (None if column is None else str(column) for column in (word_column, label))
+    choice = Choice(
+        word, tag, _listed(feature_columns), conllu_label, names_given=bool(label_names)
+    )
+
+    parts = []
+    for item in sources:
+        if found := named.lookup(item):
+            entry, part_name = found[0], split if found[1] is None else found[1]
+            own = replace(choice, skip_untagged=entry.skip_untagged)
+            if feature_columns is None and label is None:
+                own = replace(own, features=entry.features)
+            name = entry.name if part_name is None else f"{entry.name}:{part_name}"
+            part, report = _read(name, entry.paths(part_name), entry.format, own, "utf-8")
+            part = entry.select(part, part_name)
+        else:
+            part, report = _read(name_of(item), _files_of(item), format, choice, encoding)
+        _announce(part, report)
+        if label_names is not None:
+            part = tagsets.name_numbers(part, _listed(label_names))
+        parts.append(tagsets.to_universal(part) if tagset else part)
+    return Corpus.join(parts)
+
+
+def _listed(items: str | int | Iterable[str | int] | None) -> tuple[str, ...]:
+    if items is None or items == "none":
+        return ()
+    parts = str(items).split(",") if isinstance(items, str | int) else items
+    return tuple(filter(None, (str(part).strip() for part in parts)))
+
+
+def _files_of(path: PathLike) -> list[PathLike]:
+    if path != "-" and not os.path.exists(path):  # noqa: PTH110 (Path.exists can raise)
+        raise TaggerError(
+            f"{path}: no such file, folder or corpus; the named corpora are "
+            + ", ".join(named.CORPORA)
+        )
+    return files_in([path])
+
+
+def _read(
+    name: str, paths: Sequence[Input], format: str | None, choice: Choice, encoding: str
+) -> tuple[Corpus, Report]:
+    builder, report = CorpusBuilder(), Report()
+    unclear: dict[Input, TaggerError] = {}
+    unlabelled: list[TaggerError] = []
+    for path in paths:
+        try:
+            with open_lines(path, encoding) as lines:
+                for sentence in _sentences(lines, format, choice, report):
+                    _add(sentence, builder, lines, report)
+        except UnclearError as error:
+            unclear[path] = error
+        except UnlabelledError as error:
+            unlabelled.append(error)
+    if unlabelled and len(unlabelled) + len(unclear) == len(paths):
+        raise unlabelled[0]
+    # A stray file in a folder is passed over, unless it is named as the data files are.
+    suffixes = {Path(str(path)).suffix for path in paths if path not in unclear}
+    for path, failure in unclear.items():
+        if not suffixes or Path(str(path)).suffix in suffixes:
+            raise failure
+        report.note("skipped files that are not tagged", str(path))
+
+    column = report.conllu_columns.pop() if len(report.conllu_columns) == 1 else None
+    try:
+        corpus = builder.build(Source(name, column))
+    except TaggerError as error:
+        raise TaggerError(f"{name}: {error}") from None
+    if not corpus.token_count:
+        raise TaggerError(f"{name} holds no tagged sentences; {report.warning()}".rstrip("; "))
+    return tagsets.composed(unescaped(corpus)), report
+
+
+def _announce(corpus: Corpus, report: Report) -> None:
+    several = report.formats.total() > 1
+    formats = [f"{_counted(n, 'file')} of " * several + x for x, n in report.formats.items()]
+    sizes = {"sentence": len(corpus), "token": corpus.token_count, "label": len(corpus.labels)}
+    size = ", ".join(_counted(count, noun) for noun, count in sizes.items())
+    logging.getLogger("tagger").info("%s: %s; %s", corpus.source.name, "; ".join(formats), size)
+    if report.counts:
+        warnings.warn(report.warning(), TaggerWarning, stacklevel=3)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _sentences(
+    lines: Lines, format: str | None, choice: Choice, report: Report
+) -> Iterator[Tagged]:
+    first = next(filter(str.strip, lines.head), None)
+    if first is None and not format:
+        format = "columns"
+    if first and first.count("\0") > len(first) // 4:
+        raise UnclearError(f"{lines.name} is not text, or it is UTF-16: try --encoding utf-16-le")
+    format = format or next((x for x in _READERS if _READERS[x].recognise(lines.head)), None)
+    if format is None:
+        raise UnclearError(
+            f"{lines.name} does not look like a tagged corpus: it starts {first!r:.60}. "
+            f"If it is one, name its format with --format: {', '.join(FORMATS)}"
+        )
+    yield from _READERS[format].read(lines, choice, report)
+
+
+def _add(sentence: Tagged, builder: CorpusBuilder, lines: Lines, report: Report) -> None:
+    line, words, labels, features = sentence
+    if "" in words:
+        for _ in range(words.count("")):
+            report.note("skipped labels with no word", lines.name, line)
+        words, labels, *features = (list(compress(x, words)) for x in (words, labels, *features))
+    if not words:
+        return
+    if len(words) > _LONG_SENTENCE:
+        report.note(
+            f"sentences of over {_LONG_SENTENCE:,} tokens, which may lack breaks", lines.name, line
+        )
+    try:
+        if max(map(len, words)) > MAX_TOKEN_CHARACTERS:
+            check_strings(words)
+        if "" in labels:
+            raise TaggerError(f"the token {words[labels.index('')]!r:.40} lacks its label")
+        builder.add(list(zip(words, *features, strict=True)) if features else words, labels)
+    except TaggerError as error:
+        raise lines.error(line, error) from None

@@ -1,0 +1,1 @@
+"""Building blocks of compiled code. Only this package uses numba's private names."""

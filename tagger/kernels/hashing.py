@@ -1,0 +1,63 @@
+"""Keys for texts: 63-bit hashes, worked out for many texts at once."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from tagger.core.arrays import Ints, code_points
+from tagger.kernels.jit import inline, kernel, unsigned
+
+NO_PREFIX = 0x2545F4914F6CDD1D
+"""The hash of nothing. It is far from any character's code, which would cancel it."""
+
+
+def packed(texts: Sequence[str]) -> tuple[Ints, Ints]:
+    """The characters of all the texts, with a separator after each, and where those stand."""
+    characters = code_points("\0".join(texts) + "\0")
+    (ends,) = (characters == 0).nonzero()
+    if len(ends) != len(texts):  # A text holds the separator.
+        ends = np.cumsum([len(text) + 1 for text in texts], dtype=np.int64) - 1
+    return characters, ends
+
+
+def hashed(texts: Sequence[str], prefixes: Ints | None = None) -> Ints:
+    """The hash of each `text:`, going on from that of a prefix. So `k` and `v` make `k:v`."""
+    hashes = np.full(len(texts), NO_PREFIX, np.int64) if prefixes is None else prefixes
+    _hash_each(*packed(texts), hashes)
+    return hashes
+
+
+@inline
+def start_of(ends: Ints, text: int) -> Any:
+    """Where one of the texts that were `packed` begins."""
+    return ends[unsigned(text - 1)] + 1 if text else 0
+
+
+@inline
+def hash_text(key: Any, characters: Ints, ends: Ints, text: int, part: Any) -> Any:
+    """Go on from `key` through a slice of one of the texts that were `packed`."""
+    first = start_of(ends, text)
+    start, stop, _ = part.indices(ends[unsigned(text)] - first)
+    for place in range(first + start, first + stop):
+        key = mix(key, characters[unsigned(place)])
+    return key
+
+
+@inline
+def mix(key: Any, character: Any) -> Any:
+    """One step of the hash."""
+    state = (np.uint64(key) ^ np.uint64(character)) * np.uint64(0xBF58476D1CE4E5B9)
+    return np.int64((state ^ state >> np.uint64(31)) & np.uint64((1 << 63) - 1))
+
+
+@inline
+def finish(key: Any) -> Any:
+    """What `hashed` gives for the characters that went into `key`."""
+    return mix(key, ord(":"))
+
+
+@kernel
+def _hash_each(characters: Ints, ends: Ints, hashes: Ints) -> None:
+    for text in range(len(ends)):
+        hashes[text] = finish(hash_text(hashes[text], characters, ends, text, slice(None)))

@@ -1,0 +1,1 @@
+"""Dividing raw text into sentences, tokens and words."""

@@ -1,0 +1,201 @@
+"""A scikit-learn estimator over sequences of feature dicts, to stand in for sklearn-crfsuite's."""
+
+from collections.abc import Callable, Iterable, Mapping
+from itertools import chain
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from tagger.api.model import Tagger
+from tagger.api.train import span_f1
+from tagger.core.arrays import Ints, offsets_of, split
+from tagger.core.corpus import Corpus, CorpusBuilder
+from tagger.core.vocabulary import Vocabulary
+from tagger.errors import TaggerError
+from tagger.features.templates import LISTED, PREVIOUS
+from tagger.inference.lattice import Lattice
+from tagger.kinds import kind_named
+from tagger.models.decoder import Decoder
+from tagger.models.model import Model
+from tagger.models.pool import Batch
+from tagger.training.blueprint import new_encoder
+from tagger.training.fit import fit
+from tagger.training.settings import applicable, settings_for
+
+T = TypeVar("T")
+Sequences = Iterable[Iterable[Any]]
+
+# Users' features overlap less than the built-in ones do, and need less regularisation.
+_LIGHT = {"dropout": 0.05, "l2": 0.05}
+
+
+class SequenceTagger(BaseEstimator):  # type: ignore[misc]
+    """Tags sequences whose tokens are given as features, and adds none of its own.
+
+    The settings are those of `tagger.train`; one left at None takes a default for the kind.
+    """
+
+    def __init__(
+        self,
+        kind: str = "crf",
+        *,
+        order: int | None = None,
+        optimizer: str | None = None,
+        epochs: int | None = None,
+        l1: float | None = None,
+        l2: float | None = None,
+        dropout: float | None = None,
+        seed: int | None = None,
+    ) -> None:
+        self.kind = kind
+        self.order = order
+        self.optimizer = optimizer
+        self.epochs = epochs
+        self.l1 = l1
+        self.l2 = l2
+        self.dropout = dropout
+        self.seed = seed
+
+    def fit(
+        self,
+        X: Sequences,
+        y: Sequences,
+        X_dev: Sequences | None = None,
+        y_dev: Sequences | None = None,
+    ) -> Self:
+        """Learn from each token's features and label. Dev data picks the epoch, by F1 for spans."""
+        given = self.get_params()
+        kind = kind_named(given.pop("kind"))
+        if kind.loss == "counts":
+            raise TaggerError(f"{kind.name} counts words and reads no features: use tagger.train")
+        features, corpus = _labelled(X, y)
+        light = applicable(kind.name, _LIGHT)
+        if "dropout" in light and self.optimizer != "lbfgs":
+            given |= {name: value for name, value in light.items() if given[name] is None}
+        settings = settings_for(kind, given | {"dev": X_dev}, corpus.token_count)
+        judge = None if X_dev is None and y_dev is None else _judge(*_labelled(X_dev, y_dev))
+        encoder = new_encoder(kind, settings, corpus, [LISTED])
+        self._tagger = Tagger(fit(kind, settings, encoder, corpus, features=features, judge=judge))
+        self._tagger.decoders.prepare()
+        self.classes_ = list(self._tagger.labels)
+        return self
+
+    def predict(self, X: Sequences) -> list[list[str]]:
+        """The best labels for each sequence."""
+        check_is_fitted(self)
+        features, offsets = _flattened(X)
+        return split(_best_labels(self._tagger, features, offsets), offsets)
+
+    def predict_marginals(self, X: Sequences) -> list[list[dict[str, float]]]:
+        """P(label | sequence) for each token of each sequence."""
+        check_is_fitted(self)
+        self._tagger.model.kind.check_probabilistic()
+        features, offsets = _flattened(X)
+        rows = _decode(self._tagger, features, offsets, lambda d, x: d.posteriors(x)[0].tolist())
+        return split([dict(zip(self.classes_, row, strict=True)) for row in rows], offsets)
+
+    def predict_single(self, xseq: Iterable[Any]) -> list[str]:
+        return self.predict([xseq])[0]
+
+    def predict_marginals_single(self, xseq: Iterable[Any]) -> list[dict[str, float]]:
+        return self.predict_marginals([xseq])[0]
+
+    def score(self, X: Sequences, y: Sequences) -> float:
+        """The fraction of tokens that get their true label."""
+        check_is_fitted(self)
+        return _accuracy(self._tagger, *_labelled(X, y))
+
+    @property
+    def state_features_(self) -> dict[tuple[str, str], float]:
+        """The weight of each (feature, tag). Span tags are BILOU, as the model holds them."""
+        check_is_fitted(self)
+        return self._weights(LISTED, self._tagger.model.encoder.values["listed"])
+
+    @property
+    def transition_features_(self) -> dict[tuple[str, str], float]:
+        """The weight of each (previous tag, tag)."""
+        check_is_fitted(self)
+        return self._weights(PREVIOUS, self._tagger.model.tagset.names, first_value=1)
+
+    def _weights(
+        self, template: str, names: list[str], first_value: int = 0
+    ) -> dict[tuple[str, str], float]:
+        model = self._tagger.model
+        rows = model.encoder.rows(template, np.arange(len(names)) + first_value)
+        name_of, tags = dict(zip(rows.tolist(), names, strict=True)), model.tagset.names
+        entries = model.weights.where(np.isin(model.weights.row, rows))
+        return {
+            (name_of[row], tags[tag]): weight
+            for row, tag, weight in zip(*(part.tolist() for part in entries), strict=True)
+        }
+
+
+def _lists(sequences: Any, name: str, items: str) -> list[list[Any]]:
+    def listed(sequence: Any) -> list[Any]:
+        if isinstance(sequence, str | bytes | Mapping) or not isinstance(sequence, Iterable):
+            raise TaggerError(
+                f"{name} must be a list of sequences, each a list of {items}; "
+                f"found {sequence!r:.60}"
+            )
+        return sequence.tolist() if isinstance(sequence, np.ndarray) else list(sequence)
+
+    return list(map(listed, listed(sequences)))
+
+
+def _flattened(X: Sequences | None) -> tuple[list[Any], Ints]:
+    sequences = _lists(X, "X", "feature dicts")
+    return list(chain.from_iterable(sequences)), offsets_of(map(len, sequences))
+
+
+def _labelled(X: Sequences | None, y: Sequences | None) -> tuple[list[Any], Corpus]:
+    """Each token's features, and a corpus of their labels in which every word is blank."""
+    (features, offsets), sequences = _flattened(X), _lists(y, "y", "labels")
+    if len(sequences) != len(offsets) - 1:
+        raise TaggerError(f"X has {len(offsets) - 1:,} sequences, and y has {len(sequences):,}")
+    if not features:
+        raise TaggerError("X is empty: it has no tokens")
+    builder = CorpusBuilder()
+    for i, (length, labels) in enumerate(zip(np.diff(offsets).tolist(), sequences, strict=True)):
+        if length != len(labels):
+            raise TaggerError(f"X[{i}] has {length} tokens, and y[{i}] has {len(labels)} labels")
+        builder.add([""] * length, labels)
+    return features, builder.build()
+
+
+def _decode(
+    tagger: Tagger,
+    features: list[Any],
+    offsets: Ints,
+    answer: Callable[[Decoder, Lattice], list[T]],
+) -> list[T]:
+    """One answer for each token."""
+
+    def run(decoder: Decoder, batch: Batch) -> list[T]:
+        listed = tagger.model.encoder.listed_rows(features[batch.tokens])
+        return answer(decoder, decoder.lattice([""] * batch.offsets[-1], batch.offsets, listed))
+
+    return list(chain.from_iterable(tagger.decoders.run_batches(run, offsets)))
+
+
+def _best_labels(tagger: Tagger, features: list[Any], offsets: Ints) -> list[str]:
+    labels = tagger.model.tagset.label_of_tag
+    return _decode(tagger, features, offsets, lambda d, x: labels[d.best_path(x)].tolist())
+
+
+def _accuracy(tagger: Tagger, features: list[Any], gold: Corpus) -> float:
+    predicted = np.array(_best_labels(tagger, features, gold.offsets), object)
+    return float((predicted == np.array(gold.labels, object)[gold.label_ids]).mean())
+
+
+def _judge(features: list[Any], gold: Corpus) -> Callable[[Model], float]:
+    def score(model: Model) -> float:
+        tagger = Tagger(model)
+        if not tagger.scheme:
+            return _accuracy(tagger, features, gold)
+        names = Vocabulary[str]()
+        predicted = names.add(_best_labels(tagger, features, gold.offsets))
+        return span_f1(gold, list(names), predicted)
+
+    return score

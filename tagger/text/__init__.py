@@ -1,1 +1,0 @@
-"""Text in and out: the tokenizer, the readers and writers, and the named corpora."""

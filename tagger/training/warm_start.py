@@ -1,0 +1,52 @@
+"""Going on from an old model without its data, and without forgetting what that data taught."""
+
+import numpy as np
+
+from tagger.core.arrays import Floats, ranges
+from tagger.kernels.matrix import Entries, Rows
+from tagger.models.model import Model
+from tagger.training.design import Design
+from tagger.training.layout import is_real_valued
+
+_RELUCTANCE = 0.75
+_SQUARED_GRADIENT = 0.1  # What one occurrence of a feature is taken to have added to AdaGrad's sum.
+
+
+def old_weights(old: Model | None, design: Design) -> Entries:
+    """The old model's weights in the design's rows, before calibration, and some for new tags.
+
+    The old data never showed a new tag, so it would have taught every feature to vote against it.
+    From 0, the tag would win wherever the model was unsure. Each feature therefore starts with
+    most of the lowest weight that it gives any old tag of the same place in a span.
+    """
+    if old is None:
+        return Entries.none()
+    row, column, value = old.weights
+    rows = np.searchsorted(design.encoder.keys, old.encoder.keys)
+    parts = [Entries(rows[row], column, value / np.float32(old.extras["scale"]))]
+    roles = np.array([tag.role for tag in design.tagset.tags])
+    unsigned = ~is_real_valued(old.encoder)[row]
+    for tag in range(len(old.tagset), len(roles)):
+        alike = parts[0].where(unsigned & (roles == roles[tag])[column])
+        lowest = np.zeros((len(design.encoder.keys), 1), np.float32)
+        np.minimum.at(lowest[:, 0], alike.row, _RELUCTANCE * alike.value)
+        against = Entries.of(lowest)
+        parts.append(against._replace(column=against.column + tag))
+    return Entries.join(parts)
+
+
+def old_counts(old: Model | None, design: Design) -> Floats:
+    """About how often each of the design's features occurred in the old data."""
+    counts = np.zeros(len(design.encoder.keys))
+    if old:
+        rows = np.searchsorted(design.encoder.keys, old.encoder.keys)
+        counts[rows] = 2.0 ** old.extras["log_counts"] - 1
+    return counts
+
+
+def resume_adagrad(memory: Floats, weights: Rows, old: Model, design: Design) -> None:
+    """Slow the old tags' weights as the old data would have. Rare features stay quick."""
+    start, size = weights.extent.T
+    places = ranges(start, size)
+    counts = np.repeat(old_counts(old, design), size)
+    memory[places] += _SQUARED_GRADIENT * counts * (weights.column[places] < len(old.tagset))

@@ -1,0 +1,105 @@
+import pytest
+
+from tagger import TaggerError, read_corpus
+from tagger.io.formats.conllu import blocks
+from tagger.io.sources import open_lines
+
+TEXT = """\
+# sent_id = 1
+# text = Ada can't
+1 Ada Ada PROPN NNP Number=Sing 2 nsubj _ NER=B-PER
+2-3 can't _ _ _ _ _ _ _ _
+2 ca can AUX MD _ 0 root _ SpaceAfter=No
+3 n't not PART RB _ 2 advmod _ _
+3.1 go go VERB VB _ _ _ 2:conj _
+
+1 _ _ SYM NFP _ 0 root _ _
+2 # # SYM # _ 1 dep _ Gloss=x|NER=B-ORG
+
+"""
+TABS = "".join(x if x[0] == "#" else x.replace(" ", "\t") for x in TEXT.splitlines(True))
+UPOS = [[("Ada", "PROPN"), ("ca", "AUX"), ("n't", "PART")], [("_", "SYM"), ("#", "SYM")]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TABS,
+        TEXT,
+        "\ufeff" + TABS.replace("\n", "\r\n").rstrip(),
+        TABS.replace("\n\n", "\n \n\t\n"),
+        TABS.replace("\n\n", "\n" + "\t" * 9 + "\n"),
+        TABS.replace("\n\n", "\n# sent_id = 2\n"),
+        TABS.replace("\n", "\t\n"),
+        TABS.replace("\n", "  \n"),
+    ],
+)
+def test_words_are_read_and_ranges_and_empty_nodes_are_not(read, text):
+    assert read(text) == UPOS
+
+
+@pytest.mark.parametrize(
+    ("label", "column", "labels"),
+    [
+        ("XPOS", "xpos", ["NNP", "MD", "RB", "NFP", "#"]),
+        (5, "xpos", ["NNP", "MD", "RB", "NFP", "#"]),
+        ("feats", "feats", ["Number=Sing", "_", "_", "_", "_"]),
+        ("ner", "NER", ["B-PER", "O", "O", "O", "B-ORG"]),
+    ],
+)
+def test_any_column_or_misc_key_is_a_label(tmp_path, label, column, labels):
+    (tmp_path / "a").write_text(TABS)
+    corpus = read_corpus(tmp_path / "a", label=label, conllu_label="deprel")
+    assert [tag for sentence in corpus for _, tag in sentence] == labels
+    assert corpus.source.column == column
+
+
+def test_the_default_column_applies_to_conllu_alone(read):
+    assert read(TABS, conllu_label="xpos")[0][0] == ("Ada", "NNP")
+    assert read("Ada NNP B-PER\n", conllu_label="xpos") == [[("Ada", "B-PER")]]
+
+
+def test_feature_columns(read):
+    assert read(TABS, label="NER", feature_columns="upos")[0][0] == ("Ada", "PROPN", "B-PER")
+
+
+def test_an_empty_column_names_those_that_hold_labels(read):
+    with pytest.raises(TaggerError, match=r"line 1: .* --label: xpos, NER$"):
+        read("1\tAda\t_\t_\tNNP\t_\t_\t_\t_\tNER=B-PER\n")
+    with pytest.raises(TaggerError, match=r"no labels in Entity.* --label: upos, xpos, .*NER"):
+        read(TABS, label="Entity")
+
+
+def test_a_file_without_entities_may_stand_among_others(tmp_path):
+    (tmp_path / "a").write_text(TABS)
+    (tmp_path / "b").write_text("1\tHi\t_\tINTJ\t_\t_\t_\t_\t_\t_\n")
+    assert read_corpus(tmp_path, label="NER")[-1] == [("Hi", "O")]
+
+
+@pytest.mark.parametrize("fault", [("\tAUX", "\t_"), ("\tAUX", ""), ("2\tca", "two\tca")])
+def test_a_faulty_row_is_refused_with_its_line(read, fault):
+    with pytest.raises(TaggerError, match="corpus, line 5: "):
+        read(TABS.replace(*fault))
+
+
+def test_conllu_plus(read):
+    text = "# global.columns = ID FORM UPOS MY:NE\n1\tAda\tPROPN\tB-PER\n2\tleft\tVERB\t_\n"
+    assert read(text) == [[("Ada", "PROPN"), ("left", "VERB")]]
+    assert read(text, label="MY:NE") == [[("Ada", "B-PER"), ("left", "O")]]
+    assert read("# global.columns = FORM NE\n#\tO\nAda\tB-PER\n") == [
+        [("#", "O"), ("Ada", "B-PER")]
+    ]
+
+
+def test_an_eleventh_column_of_entities(read):
+    text = "".join(x + "\tO\n" if x[:1].isdigit() else x + "\n" for x in TABS.splitlines())
+    assert read(text)[0] == [("Ada", "O"), ("ca", "O"), ("n't", "O")]
+    assert read(text, label=4) == UPOS
+
+
+def test_blocks_keep_every_line(tmp_path):
+    (tmp_path / "a").write_text(TABS)
+    with open_lines(tmp_path / "a") as lines:
+        first, second = blocks(lines)
+    assert "".join("\n".join(block.lines) + "\n\n" for block in (first, second)) == TABS
+    assert (first.positions, second.line) == ([2, 4, 5], 9)
