@@ -19,7 +19,7 @@ from tagger.api.samples import (
 from tagger.core.arrays import Floats
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
-from tagger.features.sparse import Listed, find_features, index_names, list_features
+from tagger.features.sparse import SparseFeatures, find_features, index_names, list_features
 from tagger.kernels.hash_table import Table
 from tagger.training.maxent import fit_maxent
 from tagger.training.optimizers.linear import Scatter, ridge
@@ -56,7 +56,9 @@ class _Linear:
             raise TaggerError(f"X has {matrix.shape[0]:,} samples, and y has {targets:,}")
         self._index = index_names(list(names), np.arange(len(names)) + 1)
         self.feature_names_ = list(names) if named else None
-        centre = centres(Listed(matrix.indptr, matrix.indices, matrix.data), matrix.shape[1])
+        centre = centres(
+            SparseFeatures(matrix.indptr, matrix.indices, matrix.data), matrix.shape[1]
+        )
         matrix.data -= centre[matrix.indices]
         matrix.eliminate_zeros()
         return matrix, centre

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tagger.core.arrays import Bools, Floats, Ints, offsets_of
+from tagger.core.arrays import Bools, Floats, Ints, bounds_of
 from tagger.core.corpus import (
     Corpus,
     Observation,
@@ -52,8 +52,8 @@ class Tagger:
         self.scheme = model.tagset.scheme
         self.settings = model.settings
         self.column: str | None = model.data.get("column")
-        self.feature_columns = model.encoder.feature_columns
-        self.conventions = model.encoder.conventions
+        self.feature_columns = model.featurizer.feature_columns
+        self.conventions = model.featurizer.conventions
         self._label_of_tag = model.tagset.label_of_tag
         self.decoders = DecoderPool(model)
         self._last_chosen: tuple[list[Observation], TaggedSentence] = [], []
@@ -87,7 +87,7 @@ class Tagger:
 
         def decode(decoder: Decoder, batch: Batch) -> None:
             some = listed[batch.sentences]
-            lattice = decoder.lattice(list(chain.from_iterable(some)), batch.offsets)
+            lattice = decoder.lattice(list(chain.from_iterable(some)), batch.bounds)
             labels = iter(self._label_of_tag[decoder.best_path(lattice, greedy)].tolist())
             columns = self.feature_columns > 0
             tagged[batch.sentences] = [attach_labels(words, labels, columns) for words in some]
@@ -97,7 +97,7 @@ class Tagger:
         if collecting := gc.isenabled():
             gc.disable()
         try:
-            self.decoders.run_batches(decode, offsets_of(map(len, listed)), jobs)
+            self.decoders.run_batches(decode, bounds_of(map(len, listed)), jobs)
         finally:
             if collecting:
                 gc.enable()
@@ -110,17 +110,17 @@ class Tagger:
         return tag_text([self], text, greedy=greedy)
 
     def predict(
-        self, observations: list[Observation], offsets: Ints, *, greedy: bool = False, jobs: int = 1
+        self, observations: list[Observation], bounds: Ints, *, greedy: bool = False, jobs: int = 1
     ) -> Ints:
         """For sentences laid end to end, each token's label as an index into `labels`."""
         label_ids = np.empty(len(observations), np.int32)
 
         def decode(decoder: Decoder, batch: Batch) -> None:
-            lattice = decoder.lattice(observations[batch.tokens], batch.offsets)
+            lattice = decoder.lattice(observations[batch.tokens], batch.bounds)
             path = decoder.best_path(lattice, greedy)
             label_ids[batch.tokens] = self.model.tagset.label_ids[path]
 
-        self.decoders.run_batches(decode, _checked(offsets, len(observations)), jobs)
+        self.decoders.run_batches(decode, _checked(bounds, len(observations)), jobs)
         return label_ids
 
     def accuracy(self, gold: Sentences) -> float:
@@ -128,7 +128,7 @@ class Tagger:
         corpus = respell(Corpus.of(gold), self.scheme)
         if not corpus.token_count:
             raise TaggerError("the test corpus is empty")
-        predicted = self.predict(self.observations(corpus), corpus.offsets)
+        predicted = self.predict(self.observations(corpus), corpus.bounds)
         truth = Vocabulary.of(self.labels).add(corpus.labels)[corpus.label_ids]
         return float((predicted == truth).mean())
 
@@ -142,8 +142,8 @@ class Tagger:
         """P(tag | sentence) for each word and tag."""
         self.model.kind.check_probabilistic()
         words = self._sentence(words)
-        offsets = np.array((0, len(words)))
-        table, _ = self.decoders.run(lambda d: d.posteriors(d.lattice(words, offsets)))
+        bounds = np.array((0, len(words)))
+        table, _ = self.decoders.run(lambda d: d.posteriors(d.lattice(words, bounds)))
         return [dict(zip(self.labels, row.tolist(), strict=True)) for row in table]
 
     def nbest(self, words: Words, n: int) -> list[tuple[list[str], float]]:
@@ -154,35 +154,35 @@ class Tagger:
         words = self._sentence(words)
         if not words:
             return [([], 0.0)]
-        offsets = np.array((0, len(words)))
-        paths = self.decoders.run(lambda d: d.nbest(d.lattice(words, offsets), n))
+        bounds = np.array((0, len(words)))
+        paths = self.decoders.run(lambda d: d.nbest(d.lattice(words, bounds), n))
         return [(self._label_of_tag[path].tolist(), log_p) for path, log_p in paths]
 
     def confidence(
         self,
         observations: list[Observation],
-        offsets: Ints,
+        bounds: Ints,
         label_ids: Ints,
         spans: Spans | None = None,
     ) -> tuple[Floats, Floats]:
         """The probability of each token's label, and of each span with its exact ends and type."""
         self.model.kind.check_probabilistic()
-        offsets = _checked(offsets, len(observations))
+        bounds = _checked(bounds, len(observations))
         of_tokens, of_runs = np.empty(len(observations)), np.empty(len(observations))
         # A span's probability is that of its run of tags, which are BILOU inside the model.
-        path = self.model.tagset.encode(self.labels, label_ids, offsets)
+        path = self.model.tagset.encode(self.labels, label_ids, bounds)
         starts = spans.start if spans else np.zeros(0, np.int64)
         run_end = np.zeros(len(observations), np.int64)
         run_end[starts] = spans.end if spans else 0
 
         def weigh(decoder: Decoder, batch: Batch) -> None:
             tokens = batch.tokens
-            lattice = decoder.lattice(observations[tokens], batch.offsets)
+            lattice = decoder.lattice(observations[tokens], batch.bounds)
             ends = np.maximum(run_end[tokens] - tokens.start, 0)
             table, of_runs[tokens] = decoder.posteriors(lattice, path[tokens], ends)
             of_tokens[tokens] = table[np.arange(len(table)), label_ids[tokens]]
 
-        self.decoders.run_batches(weigh, offsets)
+        self.decoders.run_batches(weigh, bounds)
         return of_tokens, of_runs[starts]
 
     def explain(self, words: Words, i: int) -> Explanation:
@@ -222,7 +222,7 @@ class Tagger:
             out.write(self.to_bytes())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (self._bytes, self.name, self.model.encoder.functions)
+        return _unpickle, (self._bytes, self.name, self.model.featurizer.functions)
 
     def __repr__(self) -> str:
         return f"<Tagger {self.name}: {self.kind}, {len(self.labels)} labels>"
@@ -233,7 +233,7 @@ class Tagger:
 
     @cached_property
     def _known(self) -> frozenset[str]:
-        return frozenset(self.model.encoder.lexicon.words)
+        return frozenset(self.model.featurizer.lexicon.words)
 
     def _sentence(self, words: Words) -> list[Any]:
         if type(words) is not list:
@@ -268,16 +268,16 @@ def _position(i: int, length: int) -> int:
     return int(i % length)
 
 
-def _checked(offsets: Ints, tokens: int) -> Ints:
-    offsets = np.array(offsets, np.int64)
+def _checked(bounds: Ints, tokens: int) -> Ints:
+    bounds = np.array(bounds, np.int64)
     if (
-        not len(offsets)
-        or offsets[0] != 0
-        or offsets[-1] != tokens
-        or (offsets[1:] < offsets[:-1]).any()
+        not len(bounds)
+        or bounds[0] != 0
+        or bounds[-1] != tokens
+        or (bounds[1:] < bounds[:-1]).any()
     ):
-        raise TaggerError("offsets must rise from 0 to the number of tokens")
-    return offsets
+        raise TaggerError("bounds must rise from 0 to the number of tokens")
+    return bounds
 
 
 def _unpickle(data: bytes, name: str, functions: dict[str, Any]) -> Tagger:

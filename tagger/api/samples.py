@@ -10,7 +10,7 @@ from scipy import sparse
 from tagger.core.arrays import Floats, Ints
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
-from tagger.features.sparse import Listed
+from tagger.features.sparse import SparseFeatures
 from tagger.limits import MAX_TAGS
 
 
@@ -34,7 +34,7 @@ def has_named_features(X: Any) -> bool:
     return isinstance(first, Mapping)
 
 
-def listed_matrix(listed: Listed, width: int) -> Any:
+def listed_matrix(listed: SparseFeatures, width: int) -> Any:
     start, column, value = listed
     matrix = sparse.csr_array((value, column, start), (len(start) - 1, width))
     matrix.sum_duplicates()

@@ -48,17 +48,17 @@ def tag_passage(
     seen = [passage.observations(model.conventions, model.feature_columns) for model in models]
     taggings = []
     for model, observations in zip(models, seen, strict=True):
-        label_ids = model.predict(observations, passage.offsets, greedy=greedy)
-        spans = find_spans(model.labels, label_ids, passage.offsets) if model.scheme else None
+        label_ids = model.predict(observations, passage.bounds, greedy=greedy)
+        spans = find_spans(model.labels, label_ids, passage.bounds) if model.scheme else None
         of_tokens = of_spans = None
         if model.probabilistic and (confidence or (span_confidence and spans and len(spans.start))):
-            of_tokens, of_spans = model.confidence(observations, passage.offsets, label_ids, spans)
+            of_tokens, of_spans = model.confidence(observations, passage.bounds, label_ids, spans)
         of_tokens = of_tokens if confidence else None
         column = conllu_column(model)
         taggings.append(Tagging(model.labels, label_ids, column, spans, of_tokens, of_spans))
 
     first = models[0]
-    sentences = split(seen[0], passage.offsets) if nbest or explain else []
+    sentences = split(seen[0], passage.bounds) if nbest or explain else []
     return TaggedPassage(
         passage,
         taggings,

@@ -19,7 +19,7 @@ from tagger.io.gazetteers import WordList, read_gazetteers
 from tagger.io.vector_files import read_vectors
 from tagger.kinds import Kind, kind_named
 from tagger.models.model import Model
-from tagger.training.blueprint import new_encoder
+from tagger.training.blueprint import new_featurizer
 from tagger.training.fit import fit
 from tagger.training.settings import settings_for
 
@@ -58,20 +58,20 @@ def train(
     judge = None if dev is None else _judge(_not_empty(dev, "dev"))
     if old:
         _check_continuation(old, chosen, blueprint, corpus)
-        encoder = replace(old.encoder)
+        featurizer = replace(old.featurizer)
     else:
         table = None if vectors is None else read_vectors(vectors)
         lists = read_gazetteers(gazetteers or {})
-        encoder = new_encoder(chosen, settings, corpus, extractors, table, lists)
+        featurizer = new_featurizer(chosen, settings, corpus, extractors, table, lists)
 
     shown = progress and sys.stderr is not None and sys.stderr.isatty()
     with _progress_bar(f"Training {chosen.name}", settings.epochs, shown) as advance:
-        model = fit(chosen, settings, encoder, corpus, old=old, judge=judge, advance=advance)
+        model = fit(chosen, settings, featurizer, corpus, old=old, judge=judge, advance=advance)
     model.settings = settings.describe(chosen)
     if old:
         model.settings |= {name: value for name, value in old.settings.items() if name in blueprint}
     elif "order" in model.settings:
-        model.settings["order"] = encoder.order  # The user's extractors may have raised it.
+        model.settings["order"] = featurizer.order  # The user's extractors may have raised it.
     model.data |= {
         "name": corpus.source.name,
         "column": corpus.source.column or (old.data.get("column") if old else None),
@@ -95,9 +95,9 @@ def _check_continuation(old: Model, kind: Kind, blueprint: dict[str, Any], corpu
     for name, value in blueprint.items():
         if value is not None and value != old.settings.get(name):
             raise TaggerError(f"continued training keeps the old model's {name}: leave it out")
-    if kind.loss != "counts" and corpus.feature_columns != old.encoder.feature_columns:
+    if kind.loss != "counts" and corpus.feature_columns != old.featurizer.feature_columns:
         raise TaggerError(
-            f"the old model has {old.encoder.feature_columns} feature column(s), "
+            f"the old model has {old.featurizer.feature_columns} feature column(s), "
             f"and the corpus has {corpus.feature_columns}"
         )
 
@@ -111,7 +111,7 @@ def _judge(dev: Corpus) -> Callable[[Model], float]:
             raise TaggerError("the dev corpus has none of the training corpus's tags")
         if not tagger.scheme:
             return tagger.accuracy(dev)
-        return span_f1(dev, tagger.labels, tagger.predict(tagger.observations(dev), dev.offsets))
+        return span_f1(dev, tagger.labels, tagger.predict(tagger.observations(dev), dev.bounds))
 
     return score
 
@@ -120,8 +120,8 @@ def span_f1(dev: Corpus, names: Sequence[str], predicted: Ints) -> float:
     """`predicted` has each token's label as an index into `names`."""
     labels = Vocabulary.of(dev.labels)  # Both sides' spans then number their types alike.
     predicted = labels.add(names)[predicted]
-    gold = find_spans(list(labels), dev.label_ids, dev.offsets)
-    found = find_spans(list(labels), predicted, dev.offsets)
+    gold = find_spans(list(labels), dev.label_ids, dev.bounds)
+    found = find_spans(list(labels), predicted, dev.bounds)
     right = types_at(gold, found, dev.token_count) == gold.type_ids
     return f1_score(int(right.sum()), len(gold.start), len(found.start))
 

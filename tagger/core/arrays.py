@@ -1,4 +1,4 @@
-"""Array types, and sequences of sentences held as one flat array with offsets."""
+"""Array types, and sequences of sentences held as one flat array with bounds."""
 
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
@@ -15,14 +15,14 @@ Index = int | np.integer[Any]
 T = TypeVar("T")
 
 
-def offsets_of(lengths: Iterable[int]) -> Ints:
-    """Sentence `s` is `flat[offsets[s] : offsets[s + 1]]`."""
+def bounds_of(lengths: Iterable[int]) -> Ints:
+    """Sentence `s` is `flat[bounds[s] : bounds[s + 1]]`."""
     return np.fromiter(accumulate(lengths, initial=0), np.int64)
 
 
-def split(flat: list[T], offsets: Ints) -> list[list[T]]:
+def split(flat: list[T], bounds: Ints) -> list[list[T]]:
     """One list for each sentence."""
-    return [flat[start:end] for start, end in pairwise(offsets.tolist())]
+    return [flat[start:end] for start, end in pairwise(bounds.tolist())]
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:

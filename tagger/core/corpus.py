@@ -11,7 +11,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from tagger.core.arrays import Ints, offsets_of, ranges
+from tagger.core.arrays import Ints, bounds_of, ranges
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError, TaggerWarning
 from tagger.limits import MAX_SENTENCE_TOKENS, MAX_TAGS, MAX_TOKEN_CHARACTERS
@@ -43,7 +43,7 @@ class Corpus(Sequence[TaggedSentence]):
     labels: Sequence[str]
     type_ids: Ints
     label_ids: Ints
-    offsets: Ints
+    bounds: Ints
     source: Source = field(default_factory=Source)
 
     @classmethod
@@ -82,11 +82,11 @@ class Corpus(Sequence[TaggedSentence]):
         types, labels = Vocabulary[Observation](), Vocabulary[str]()
         type_ids = np.concatenate([types.add(part.types)[part.type_ids] for part in parts])
         label_ids = np.concatenate([labels.add(part.labels)[part.label_ids] for part in parts])
-        offsets = offsets_of(chain.from_iterable(part.lengths.tolist() for part in parts))
+        bounds = bounds_of(chain.from_iterable(part.lengths.tolist() for part in parts))
         columns = {part.source.column for part in parts}
         names = dict.fromkeys(part.source.name for part in parts if part.source.name)
         source = Source(", ".join(names), columns.pop() if len(columns) == 1 else None)
-        return cls(list(types), list(labels), type_ids, label_ids, offsets, source)
+        return cls(list(types), list(labels), type_ids, label_ids, bounds, source)
 
     @property
     def token_count(self) -> int:
@@ -94,7 +94,7 @@ class Corpus(Sequence[TaggedSentence]):
 
     @property
     def lengths(self) -> Ints:
-        return np.diff(self.offsets)
+        return np.diff(self.bounds)
 
     @property
     def feature_columns(self) -> int:
@@ -102,13 +102,13 @@ class Corpus(Sequence[TaggedSentence]):
         return len(self.types[0]) - 1 if self.types and isinstance(self.types[0], tuple) else 0
 
     def observations(self) -> list[Observation]:
-        """Every token without its label, end to end; `offsets` marks the sentences."""
+        """Every token without its label, end to end; `bounds` marks the sentences."""
         return list(map(self.types.__getitem__, self.type_ids.tolist()))
 
     def take(self, sentences: Ints) -> "Corpus":
         """The sentences at these indices, with only the types and labels that they use."""
         lengths = self.lengths[sentences]
-        tokens = ranges(self.offsets[:-1][sentences], lengths)
+        tokens = ranges(self.bounds[:-1][sentences], lengths)
         types, type_ids = np.unique(self.type_ids[tokens], return_inverse=True)
         labels, label_ids = np.unique(self.label_ids[tokens], return_inverse=True)
         return replace(
@@ -117,11 +117,11 @@ class Corpus(Sequence[TaggedSentence]):
             labels=[self.labels[i] for i in labels.tolist()],
             type_ids=type_ids.astype(np.int32),
             label_ids=label_ids.astype(np.int32),
-            offsets=offsets_of(lengths.tolist()),
+            bounds=bounds_of(lengths.tolist()),
         )
 
     def __len__(self) -> int:
-        return len(self.offsets) - 1
+        return len(self.bounds) - 1
 
     @overload
     def __getitem__(self, index: int) -> TaggedSentence: ...
@@ -131,7 +131,7 @@ class Corpus(Sequence[TaggedSentence]):
         if isinstance(index, slice):
             return self.take(np.arange(len(self))[index])
         index = range(len(self))[index]
-        tokens = slice(self.offsets[index], self.offsets[index + 1])
+        tokens = slice(self.bounds[index], self.bounds[index + 1])
         seen = map(self.types.__getitem__, self.type_ids[tokens].tolist())
         labels = map(self.labels.__getitem__, self.label_ids[tokens].tolist())
         return attach_labels(seen, labels, self.feature_columns > 0)
@@ -191,7 +191,7 @@ class CorpusBuilder:
         if "" in self._labels:
             raise TaggerError("a token has an empty tag")
         ids = np.array(self._type_ids, np.int32), np.array(self._label_ids, np.int32)
-        return Corpus(types, labels, *ids, offsets_of(self._lengths), source or Source())
+        return Corpus(types, labels, *ids, bounds_of(self._lengths), source or Source())
 
 
 def check_sentence_length(tokens: int) -> None:

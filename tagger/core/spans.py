@@ -29,7 +29,7 @@ class Spans(NamedTuple):
     types: list[str]
 
 
-def find_spans(labels: Sequence[str], label_ids: Ints, offsets: Ints) -> Spans:
+def find_spans(labels: Sequence[str], label_ids: Ints, bounds: Ints) -> Spans:
     """The spans that conlleval finds: a stray `I-` or a change of type also starts one."""
     parsed = [parse_label(label) for label in labels]
     types = sorted({name for letter, name in parsed if letter != "O"})
@@ -37,7 +37,7 @@ def find_spans(labels: Sequence[str], label_ids: Ints, offsets: Ints) -> Spans:
     type_ids = np.array(numbers, np.int32)[label_ids]
     # cut[i]: no span runs across the gap before token i.
     cut = np.zeros(len(label_ids) + 1, bool)
-    cut[offsets] = True
+    cut[bounds] = True
     cut[1:-1] |= type_ids[1:] != type_ids[:-1]
     cut[:-1] |= _marked(labels, "BSU")[label_ids]
     cut[1:] |= _marked(labels, "ELSU")[label_ids]
@@ -58,11 +58,11 @@ def f1_score(right: int, gold: int, found: int) -> float:
     return 2 * right / max(gold + found, 1)
 
 
-def follows_same_type(spans: Spans, offsets: Ints) -> Bools:
+def follows_same_type(spans: Spans, bounds: Ints) -> Bools:
     """Which spans touch the one before and share its type: where IOB1 writes `B-`."""
     touching = np.zeros(len(spans.start), bool)
     touching[1:] = (spans.start[1:] == spans.end[:-1]) & (np.diff(spans.type_ids) == 0)
-    return touching & ~np.isin(spans.start, offsets)
+    return touching & ~np.isin(spans.start, bounds)
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Scheme:
         return letter + self.separator + name if name else letter
 
 
-def detect_scheme(labels: Sequence[str], label_ids: Ints, offsets: Ints) -> Scheme | None:
+def detect_scheme(labels: Sequence[str], label_ids: Ints, bounds: Ints) -> Scheme | None:
     """The scheme of these labels, or None if they are plain tags such as parts of speech."""
     matches = [match for label in labels if (match := _SPAN_LABEL.fullmatch(label))]
     strays = [x for x in labels if x not in OUTSIDE and not _SPAN_LABEL.fullmatch(x)]
@@ -108,8 +108,8 @@ def detect_scheme(labels: Sequence[str], label_ids: Ints, offsets: Ints) -> Sche
     elif seen & {"E", "S"}:
         letters = f"B{inner}ES"
     else:
-        spans = find_spans(labels, label_ids, offsets)
-        apart = spans.start[~follows_same_type(spans, offsets)]
+        spans = find_spans(labels, label_ids, bounds)
+        apart = spans.start[~follows_same_type(spans, bounds)]
         begins = _marked(labels, "B")[label_ids[apart]]
         letters, touching = ("BIIB", "") if 2 * begins.sum() >= len(begins) else ("IIII", "B")
     if all(match[1].islower() for match in matches):

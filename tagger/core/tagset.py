@@ -37,10 +37,10 @@ class TagSet:
 
     @classmethod
     def of(
-        cls, labels: Sequence[str], label_ids: Ints, offsets: Ints, old: "TagSet | None" = None
+        cls, labels: Sequence[str], label_ids: Ints, bounds: Ints, old: "TagSet | None" = None
     ) -> "TagSet":
         """The tags for a corpus. Those of an `old` set keep their numbers and their scheme."""
-        scheme = detect_scheme(labels, label_ids, offsets)
+        scheme = detect_scheme(labels, label_ids, bounds)
         if old:
             outside_only = all(label.upper() == "O" for label in labels)
             if bool(scheme) != bool(old.scheme) and not (outside_only or len(old) == 1):
@@ -49,8 +49,8 @@ class TagSet:
         if scheme is None:
             tags = [Tag(label) for label in sorted(labels)]
         else:
-            spans = find_spans(labels, label_ids, offsets)
-            touching = set(spans.type_ids[follows_same_type(spans, offsets)].tolist())
+            spans = find_spans(labels, label_ids, bounds)
+            touching = set(spans.type_ids[follows_same_type(spans, bounds)].tolist())
             tags = [Tag(scheme.outside)]
             for number, name in enumerate(spans.types):
                 for role, letter in zip(_ROLES, scheme.letters, strict=True):
@@ -87,19 +87,19 @@ class TagSet:
         """Each tag's label, in an array that a path can index."""
         return np.array([tag.label for tag in self.tags], object)
 
-    def encode(self, labels: Sequence[str], label_ids: Ints, offsets: Ints) -> Ints:
+    def encode(self, labels: Sequence[str], label_ids: Ints, bounds: Ints) -> Ints:
         """The tag of each token, from labels in any scheme."""
         if self.scheme is None:
             numbers = {tag.label: number for number, tag in enumerate(self.tags)}
             return np.array([numbers[label] for label in labels], np.int32)[label_ids]
-        spans = find_spans(labels, label_ids, offsets)
+        spans = find_spans(labels, label_ids, bounds)
         number = {tag[1:]: number for number, tag in enumerate(self.tags)}
         table = [
             [number.get((role, name, touching), number[role, name, False]) for role in _ROLES]
             for name in spans.types
             for touching in (False, True)
         ]
-        rows = 2 * spans.type_ids + follows_same_type(spans, offsets)
+        rows = 2 * spans.type_ids + follows_same_type(spans, bounds)
         begin, inner, last, unit = np.array(table, np.int32).reshape(-1, 4)[rows].T
         lengths = spans.end - spans.start
         tags = np.zeros(len(label_ids), np.int32)
@@ -126,7 +126,7 @@ class TagSet:
 
 def respell(corpus: Corpus, scheme: Scheme | None) -> Corpus:
     """The corpus with its spans, if it has any, written in this scheme."""
-    labelled = corpus.labels, corpus.label_ids, corpus.offsets
+    labelled = corpus.labels, corpus.label_ids, corpus.bounds
     if scheme is None or detect_scheme(*labelled) in (None, scheme):
         return corpus
     tagset = TagSet.of(*labelled, old=TagSet((Tag(scheme.outside),), scheme))

@@ -85,7 +85,7 @@ def _lay_out(
         ]
         return clip(", ".join(parts), 200) or NO_SPAN
 
-    done, last = corpus.offsets[sentence : sentence + 2].tolist()
+    done, last = corpus.bounds[sentence : sentence + 2].tolist()
     cuts = done + np.flatnonzero(~inside[done : last + 1])
     stretches = np.flatnonzero(np.logical_or.reduceat(contested[done:last], cuts[:-1] - done))
     places = []

@@ -82,7 +82,7 @@ def type_name(name: str) -> str:
 
 def _example(corpus: Corpus, start: int, end: int) -> Example:
     sentence = int(sentence_of(corpus, np.array(start)))
-    first, last = np.clip([start - _CONTEXT, end + _CONTEXT], *corpus.offsets[sentence:][:2])
+    first, last = np.clip([start - _CONTEXT, end + _CONTEXT], *corpus.bounds[sentence:][:2])
     before, text, after = (
         " ".join(words_of(corpus, a, b)) for a, b in [(first, start), (start, end), (end, last)]
     )

@@ -70,5 +70,5 @@ def sample(sentences: Ints, size: int) -> Ints:
 
 def _fold(corpus: Corpus, number: int, folds: int) -> Fold:
     test = np.arange(number, len(corpus), folds)
-    tokens = ranges(corpus.offsets[test], corpus.lengths[test])
+    tokens = ranges(corpus.bounds[test], corpus.lengths[test])
     return Fold(np.delete(np.arange(len(corpus)), test), corpus.take(test), tokens)

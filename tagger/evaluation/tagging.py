@@ -44,7 +44,7 @@ class Tagging:
 
     def _items(self, label_ids: Ints) -> Spans:
         if self.marks_spans:
-            return find_spans(self.labels, label_ids, self.gold.offsets)
+            return find_spans(self.labels, label_ids, self.gold.bounds)
         edges = np.arange(len(label_ids) + 1)
         return Spans(edges[:-1], edges[1:], label_ids, list(self.labels))
 
@@ -64,7 +64,7 @@ def touches(items: Spans, marked: Bools) -> Bools:
 
 
 def sentence_of(corpus: Corpus, tokens: Ints) -> Ints:
-    return np.searchsorted(corpus.offsets, tokens, "right") - 1
+    return np.searchsorted(corpus.bounds, tokens, "right") - 1
 
 
 def words_of(corpus: Corpus, start: int, end: int) -> list[str]:
@@ -72,7 +72,7 @@ def words_of(corpus: Corpus, start: int, end: int) -> list[str]:
 
 
 def scheme_of(corpus: Corpus) -> Scheme | None:
-    return detect_scheme(corpus.labels, corpus.label_ids, corpus.offsets)
+    return detect_scheme(corpus.labels, corpus.label_ids, corpus.bounds)
 
 
 def gold_scheme(gold: Corpus, predicted: Scheme | None) -> Scheme | None:
@@ -104,7 +104,7 @@ def _place(corpus: Corpus, token: int) -> str:
     if token == corpus.token_count:
         return f"ends after {counted(len(corpus), 'sentence')}, {counted(token, 'token')}"
     sentence = int(sentence_of(corpus, np.array(token)))
-    start = int(corpus.offsets[sentence])
+    start = int(corpus.bounds[sentence])
     *before, word = map(clip, words_of(corpus, max(start, token - 4), token + 1))
     after = f", after {' '.join(before)!r}" if before else ""
     return f"sentence {sentence + 1}, token {token - start + 1} is {word!r}{after}"

@@ -96,7 +96,7 @@ def _train(trial: Trial, settings: dict[str, Any]) -> tuple[Tagger, float]:
 
 def _test(model: Tagger, train_seconds: float, test: Corpus, greedy: bool) -> Outcome:
     """Time what a user would call, lists in and out, on a model that has tagged nothing yet."""
-    sentences = split(model.observations(test), test.offsets)
+    sentences = split(model.observations(test), test.bounds)
     tagged: list[TaggedSentence] = []
     model.decoders.prepare()
     # Timer holds off the garbage collector, one pass of which can outlast the tagging.

@@ -1,4 +1,4 @@
-"""Feature extractors, and the encoder that turns their features into rows of weights."""
+"""Feature extractors, and the featurizer that turns their features into rows of weights."""
 
 from tagger.features.extractors import (
     affixes,

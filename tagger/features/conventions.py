@@ -110,12 +110,12 @@ class Conventions:
             for word in words
         ]
 
-    def direct_quotes(self, words: list[str], offsets: Ints) -> list[str]:
+    def direct_quotes(self, words: list[str], bounds: Ints) -> list[str]:
         """The words with each straight double quote made an opening or a closing one."""
         if _STRAIGHT not in words:
             return words
         words, quotes = list(words), np.flatnonzero(np.array(words, object) == _STRAIGHT)
-        for i, opens in zip(quotes.tolist(), opening(words, offsets, quotes), strict=True):
+        for i, opens in zip(quotes.tolist(), opening(words, bounds, quotes), strict=True):
             words[i] = _OPENING if opens else _CLOSING
         return words
 
@@ -131,10 +131,10 @@ class Conventions:
         return self._marks.get(word, word)
 
 
-def opening(words: list[Any], offsets: Ints, quotes: Ints) -> list[bool]:
+def opening(words: list[Any], bounds: Ints, quotes: Ints) -> list[bool]:
     """Which of the straight quotes at these positions open a quotation."""
-    sentences = np.searchsorted(offsets, quotes, side="right")
-    starts, ends = offsets[sentences - 1].tolist(), offsets[sentences].tolist()
+    sentences = np.searchsorted(bounds, quotes, side="right")
+    starts, ends = bounds[sentences - 1].tolist(), bounds[sentences].tolist()
     previous, opens = -1, list[bool]()
     for i, start, end in zip(quotes.tolist(), starts, ends, strict=True):
         # Quotes alternate, but a sentence may close one that an earlier sentence opened.
@@ -178,8 +178,8 @@ class _Words:
         """Counts of the words before a period inside a sentence, and at its end."""
         ids = self._corpus.type_ids
         periods = np.flatnonzero((np.array(self._types, object) == ".")[ids[1:]]) + 1
-        final = np.isin(periods + 1, self._corpus.offsets)
-        final |= np.isin(periods + 2, self._corpus.offsets)  # A closing quote may follow.
+        final = np.isin(periods + 1, self._corpus.bounds)
+        final |= np.isin(periods + 2, self._corpus.bounds)  # A closing quote may follow.
         inner, last = (ids[periods[chosen] - 1].tolist() for chosen in (~final, final))
         return Counter(self._types[i] for i in inner), Counter(self._types[i] for i in last)
 

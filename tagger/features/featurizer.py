@@ -1,4 +1,4 @@
-"""The encoder: from tokens to the numbers of their attributes' values, and to rows of weights."""
+"""The featurizer: from words to the values of their attributes, and to rows of weights."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ from tagger.features.conventions import Conventions
 from tagger.features.extractors import FeatureFunction
 from tagger.features.gazetteer import Matcher
 from tagger.features.lexicon import UNLISTED, Lexicon
-from tagger.features.sparse import NOTHING_LISTED, Listed, find_features, index_names
+from tagger.features.sparse import NO_FEATURES, SparseFeatures, find_features, index_names
 from tagger.features.templates import (
     JOINED,
     LISTED,
@@ -44,7 +44,7 @@ class Slots(NamedTuple):
 
 
 @dataclass(eq=False)
-class Encoder:
+class Featurizer:
     texts: list[str]
     """The templates, in the order of their numbers."""
     conventions: Conventions
@@ -124,9 +124,9 @@ class Encoder:
     def directs_quotes(self) -> bool:
         return self.conventions.directs_quotes and not self.feature_columns
 
-    def spelled(self, words: list[Any], offsets: Ints) -> list[Any]:
+    def spelled(self, words: list[Any], bounds: Ints) -> list[Any]:
         """The words with their quotation marks as the training corpus would write them."""
-        return self.conventions.direct_quotes(words, offsets) if self.directs_quotes else words
+        return self.conventions.direct_quotes(words, bounds) if self.directs_quotes else words
 
     def forms(self, types: Sequence[Any]) -> dict[str, list[str]]:
         """Each form that an attribute reads, for each of these observations."""
@@ -147,19 +147,19 @@ class Encoder:
     def vectors_of(self, words: Sequence[str]) -> Floats:
         return self.vectors.of(words) if self.vectors else np.zeros((len(words), 0), np.float32)
 
-    def extract(self, observations: list[Observation], offsets: Ints) -> list[Any]:
+    def extract(self, observations: list[Observation], bounds: Ints) -> list[Any]:
         """What the functions and gazetteers list for each token."""
         tokens = []
-        for sentence in split(observations, offsets):
+        for sentence in split(observations, bounds):
             matches = self._matcher(list(map(word_of, sentence))) if self.gazetteers else None
             for i in range(len(sentence)):
                 said = {name: function(sentence, i) for name, function in self.functions.items()}
                 tokens.append(said | {"gazetteer": matches[i]} if matches else said)
         return tokens
 
-    def listed_rows(self, tokens: Sequence[Any]) -> Listed:
+    def listed_rows(self, tokens: Sequence[Any]) -> SparseFeatures:
         if LISTED not in self.templates:
-            return NOTHING_LISTED
+            return NO_FEATURES
         return find_features(tokens, self._listed_index)
 
     def prepare(self) -> None:

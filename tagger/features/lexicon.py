@@ -8,7 +8,7 @@ import numpy as np
 
 from tagger.core.arrays import Floats, Ints
 from tagger.core.vocabulary import Vocabulary
-from tagger.kernels.matrix import Entries
+from tagger.kernels.matrix import CooMatrix
 
 FOLDS = 10
 UNLISTED = 1
@@ -18,7 +18,7 @@ UNLISTED = 1
 @dataclass(frozen=True)
 class Lexicon:
     words: list[str]
-    counts: Entries  # word, tag, count
+    counts: CooMatrix  # word, tag, count
 
     @cached_property
     def forms(self) -> dict[str, tuple[list[str], Ints]]:

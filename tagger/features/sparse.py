@@ -25,7 +25,7 @@ _PLAIN = frozenset([str, bool, int, float])
 _TOKENS_AT_ONCE = 1024  # Their dicts and strings stay in the processor's cache.
 
 
-class Listed(NamedTuple):
+class SparseFeatures(NamedTuple):
     """Token t has `feature[start[t] : start[t + 1]]`, with those values. May be wholly empty."""
 
     start: Ints
@@ -33,10 +33,12 @@ class Listed(NamedTuple):
     value: Floats
 
 
-NOTHING_LISTED = Listed(np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros(0, np.float32))
+NO_FEATURES = SparseFeatures(np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros(0, np.float32))
 
 
-def list_features(tokens: Sequence[Any], names: Vocabulary[str], dtype: Any = np.float32) -> Listed:
+def list_features(
+    tokens: Sequence[Any], names: Vocabulary[str], dtype: Any = np.float32
+) -> SparseFeatures:
     """Number each token's features by `names`, which gains those that are new."""
     items, (start, hashes, value) = _read(tokens)
     features = distinct(hashes)
@@ -55,18 +57,18 @@ def index_names(names: Sequence[str], numbers: Ints) -> Table:
     return build_index(hashed(names), numbers)
 
 
-def find_features(tokens: Sequence[Any], index: Table, dtype: Any = np.float32) -> Listed:
+def find_features(tokens: Sequence[Any], index: Table, dtype: Any = np.float32) -> SparseFeatures:
     """Number each token's features by an index, with 0 for those that it lacks."""
     _, (start, hashes, value) = _read(tokens)
-    return Listed(start, numbers_of(index, hashes), value.astype(dtype))
+    return SparseFeatures(start, numbers_of(index, hashes), value.astype(dtype))
 
 
-def _without_zeros(start: Ints, feature: Ints, value: Floats) -> Listed:
+def _without_zeros(start: Ints, feature: Ints, value: Floats) -> SparseFeatures:
     kept = np.flatnonzero(value)
-    return Listed(np.searchsorted(kept, start), feature[kept], value[kept])
+    return SparseFeatures(np.searchsorted(kept, start), feature[kept], value[kept])
 
 
-def _read(tokens: Sequence[Any]) -> tuple[Iterable[tuple[Any, Any]], Listed]:
+def _read(tokens: Sequence[Any]) -> tuple[Iterable[tuple[Any, Any]], SparseFeatures]:
     """The tokens' flat items, each a key and a string or a number; and their hashes and values."""
     items, parts = [], []
     for first in range(0, len(tokens) or 1, _TOKENS_AT_ONCE):
@@ -82,7 +84,7 @@ def _read(tokens: Sequence[Any]) -> tuple[Iterable[tuple[Any, Any]], Listed]:
             parts.append(_read_items(keys, values, alike=False))
             items.append(chain(zip(chain.from_iterable(keys), values, strict=True)))
     sizes, hashes, value = map(np.concatenate, zip(*parts, strict=True))
-    return chain.from_iterable(items), Listed(np.append(0, sizes.cumsum()), hashes, value)
+    return chain.from_iterable(items), SparseFeatures(np.append(0, sizes.cumsum()), hashes, value)
 
 
 def _read_items(

@@ -112,18 +112,18 @@ def room_for_neighbours(reach: int) -> Ints:
 
 @routine
 def write_keys(
-    code: Ints, values: Ints, types: Ints, offsets: Ints, first: int, near: Ints, keys: Ints
+    code: Ints, values: Ints, types: Ints, bounds: Ints, first: int, near: Ints, keys: Ints
 ) -> int:
     """Fill `near` and `keys` for the stretch of tokens from `first`, and return its length.
 
     `values` is [types, attributes], and `keys` is filled template by template.
     """
     count, reach = min(STRETCH, len(types) - first), len(near) // 2
-    sentence = _sentence_of(offsets, first)
+    sentence = _sentence_of(bounds, first)
     for i in range(count):
-        while offsets[sentence + 1] <= first + i:
+        while bounds[sentence + 1] <= first + i:
             sentence += 1
-        start, end = offsets[sentence], offsets[sentence + 1]
+        start, end = bounds[sentence], bounds[sentence + 1]
         for row in range(len(near)):
             near[row, i] = type_at(types, first + i + row - reach, start, end)
     for template in range(len(code)):
@@ -140,18 +140,18 @@ def write_keys(
 
 @kernel
 def feature_keys(
-    code: Ints, template: int, values: Ints, types: Ints, offsets: Ints, near: Ints, keys: Ints
+    code: Ints, template: int, values: Ints, types: Ints, bounds: Ints, near: Ints, keys: Ints
 ) -> None:
     """The key of one of the compiled templates at every token."""
     for first in range(0, len(types), STRETCH):
-        write_keys(code[template : template + 1], values, types, offsets, first, near, keys[first:])
+        write_keys(code[template : template + 1], values, types, bounds, first, near, keys[first:])
 
 
 @inline
-def _sentence_of(offsets: Ints, token: int) -> int:
+def _sentence_of(bounds: Ints, token: int) -> int:
     """A binary search. With numba's `searchsorted`, every process starts 0.2 s later."""
-    low, high = 0, len(offsets) - 1
+    low, high = 0, len(bounds) - 1
     while high - low > 1:
         middle = (low + high) // 2
-        low, high = (middle, high) if offsets[middle] <= token else (low, middle)
+        low, high = (middle, high) if bounds[middle] <= token else (low, middle)
     return low

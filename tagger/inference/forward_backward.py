@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from tagger.core.arrays import Floats, Index, Ints
-from tagger.inference.lattice import Chain, Lattice, masked_step, next_group, tally_step
-from tagger.inference.pruning import Bounds
+from tagger.inference.lattice import Lattice, Transitions, masked_step, next_group, tally_step
+from tagger.inference.pruning import Pruning
 from tagger.inference.trellis import (
     BACKWARD,
     FORWARD,
@@ -18,16 +18,16 @@ from tagger.inference.trellis import (
     sweep,
 )
 from tagger.kernels.jit import inline, kernel, routine
-from tagger.kernels.matrix import Tally
+from tagger.kernels.matrix import Gradient
 from tagger.kernels.simd import (
     IMPOSSIBLE,
     LANES,
     add,
+    broadcast,
     exp,
     fill,
     load,
     row_max,
-    spread,
     store,
     total,
 )
@@ -40,8 +40,8 @@ NEGLIGIBLE = 16.0
 def posteriors(
     trellis: Trellis,
     first_sentence: int,
-    chain: Chain,
-    bounds: Bounds,
+    transitions: Transitions,
+    pruning: Pruning,
     lattice: Lattice,
     path: Ints,
     run_end: Ints,
@@ -53,26 +53,28 @@ def posteriors(
     Where `run_end[token]` is not 0, `run_probability[token]` becomes the probability that all the
     tags from there up to `run_end[token]` are those of `path`.
     """
-    for sentence in range(first_sentence, len(lattice.offsets) - 1):
-        if math.isnan(sweep(chain, bounds, lattice, sentence, trellis, True, NEGLIGIBLE)):
+    for sentence in range(first_sentence, len(lattice.bounds) - 1):
+        if math.isnan(sweep(transitions, pruning, lattice, sentence, trellis, True, NEGLIGIBLE)):
             return sentence
-        backward(chain, lattice, sentence, trellis, marginal, None)
-        start = lattice.offsets[sentence]
-        for token in range(start, lattice.offsets[sentence + 1]):
+        backward(transitions, lattice, sentence, trellis, marginal, None)
+        start = lattice.bounds[sentence]
+        for token in range(start, lattice.bounds[sentence + 1]):
             if run_end[token]:
-                run = _run_probability(chain, lattice, trellis, start, path, token, run_end[token])
+                run = _run_probability(
+                    transitions, lattice, trellis, start, path, token, run_end[token]
+                )
                 run_probability[token] = run
-    return len(lattice.offsets) - 1
+    return len(lattice.bounds) - 1
 
 
 @routine
 def backward(
-    chain: Chain,
+    transitions: Transitions,
     lattice: Lattice,
     sentence: int,
     trellis: Trellis,
     marginal: Floats,
-    tally: Tally | None,
+    tally: Gradient | None,
 ) -> None:
     """After a summing sweep: tag marginals, and the transitions' expected counts into `tally`.
 
@@ -80,43 +82,49 @@ def backward(
 
     Scores are scaled so that exp(forward + backward) is a node's probability.
     """
-    start = lattice.offsets[sentence]
-    length = lattice.offsets[sentence + 1] - start
+    start = lattice.bounds[sentence]
+    length = lattice.bounds[sentence + 1] - start
     node, score, first, _, ahead = trellis
     row = ahead[-1]
     log_mass = log_total(trellis, length)
     for here in range(first[length], first[length + 1]):
-        ending = chain.final[node[here, GROUP], node[here, TAG]]
+        ending = transitions.final[node[here, GROUP], node[here, TAG]]
         score[here, FORWARD] -= ending
         score[here, BACKWARD] = ending - log_mass
 
     for t in range(length - 1, -1, -1):
         token = start + t
         for here in range(first[t], first[t + 1]):
-            fill(ahead[next_group(chain, node[here, TAG])], IMPOSSIBLE)
+            fill(ahead[next_group(transitions, node[here, TAG])], IMPOSSIBLE)
         for there in range(first[t + 1], first[t + 2]):
             future = score[there, BACKWARD] - score[there, SHIFT]
             ahead[node[there, GROUP], node[there, TAG]] = future
         fill(marginal[token], 0.0)
         for here in range(first[t], first[t + 1]):
             group, tag = node[here, GROUP], node[here, TAG]
-            log_z = masked_step(chain, lattice, token, group, tag, row)
-            add(row, ahead[next_group(chain, tag)])
-            top, mass = row_max(row), spread(0.0)
-            weight = spread(math.exp(score[here, FORWARD] + top - log_z))
+            log_z = masked_step(transitions, lattice, token, group, tag, row)
+            add(row, ahead[next_group(transitions, tag)])
+            top, mass = row_max(row), broadcast(0.0)
+            weight = broadcast(math.exp(score[here, FORWARD] + top - log_z))
             for j in range(0, len(row), LANES):
-                share = exp(load(row, j) - spread(top))
+                share = exp(load(row, j) - broadcast(top))
                 mass = mass + share
                 store(row, j, weight * share)  # P(this history, then tag j)
             score[here, BACKWARD] = top - log_z + math.log(total(mass))
             add(marginal[token], row)
             if tally is not None:
-                tally_step(chain, lattice.context[token], group, tag, row, tally)
+                tally_step(transitions, lattice.context[token], group, tag, row, tally)
 
 
 @inline
 def _run_probability(
-    chain: Chain, lattice: Lattice, trellis: Trellis, start: int, path: Ints, begin: int, end: int
+    transitions: Transitions,
+    lattice: Lattice,
+    trellis: Trellis,
+    start: int,
+    path: Ints,
+    begin: int,
+    end: int,
 ) -> float:
     """Sum, over the histories before the run, of forward + the run's own scores + backward."""
     node, score, first, _, scratch = trellis
@@ -126,8 +134,8 @@ def _run_probability(
         tag = np.int64(node[here, TAG])
         log_p = np.float64(score[here, FORWARD])
         for token in range(begin, end):
-            log_p -= masked_step(chain, lattice, token, group, tag, scratch[-1])
-            group, tag = next_group(chain, tag), np.int64(path[token])
+            log_p -= masked_step(transitions, lattice, token, group, tag, scratch[-1])
+            group, tag = next_group(transitions, tag), np.int64(path[token])
             log_p += scratch[-1, tag] - score[first[token - start + 1], SHIFT]
         for there in range(first[end - start], first[end - start + 1]):
             if node[there, GROUP] == group and node[there, TAG] == tag:

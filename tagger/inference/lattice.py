@@ -11,14 +11,14 @@ import numpy as np
 
 from tagger.core.arrays import Floats, Index, Ints
 from tagger.kernels.jit import inline
-from tagger.kernels.matrix import Rows, Tally, add_row, tally_row
+from tagger.kernels.matrix import Gradient, HybridMatrix, add_row, tally_row
 from tagger.kernels.simd import add, copy, log_sum_exp, padded
 
 
-class Chain(NamedTuple):
+class Transitions(NamedTuple):
     """What a history adds to the score of the next tag. The tables name rows of `weights`."""
 
-    weights: Rows
+    weights: HybridMatrix
     previous: Ints  # [tags + 1]
     pair: Ints  # [groups, tags + 1]; a pair that was never seen backs off to `previous` alone
     correction: Ints  # [contexts, tags + 1]: the previous tag joined with an observation
@@ -33,7 +33,7 @@ class Lattice(NamedTuple):
     emission: Floats  # [tokens, width]
     context: Ints  # [tokens]: which of the chain's corrections apply; 0 has none
     allowed: Floats  # [tokens, width]: 0 or IMPOSSIBLE; no rows at all where nothing is pinned
-    offsets: Ints  # [sentences + 1]
+    bounds: Ints  # [sentences + 1]
 
 
 def width_for(tags: int) -> int:
@@ -41,38 +41,40 @@ def width_for(tags: int) -> int:
 
 
 @inline
-def start_tag(chain: Chain) -> Index:
-    return len(chain.previous) - 1
+def start_tag(transitions: Transitions) -> Index:
+    return len(transitions.previous) - 1
 
 
 @inline
-def next_group(chain: Chain, tag: Index) -> Index:
+def next_group(transitions: Transitions, tag: Index) -> Index:
     """The group of every history that follows one which ends in `tag`."""
-    return tag if len(chain.pair) > 1 else 0
+    return tag if len(transitions.pair) > 1 else 0
 
 
 @inline
-def step(chain: Chain, lattice: Lattice, token: int, group: Index, tag: Index, out: Floats) -> Any:
+def step(
+    transitions: Transitions, lattice: Lattice, token: int, group: Index, tag: Index, out: Floats
+) -> Any:
     """Write w·f(o, q', q) for each next tag q into `out`, and return log Z(o, q').
 
     In a locally normalised model, P(q | q', o) = exp(out[q] - log Z). In the others, log Z is 0.
     """
     copy(out, lattice.emission[token])
-    add_row(out, chain.weights, chain.previous[tag], 1.0)
-    if len(chain.pair) > 1:
-        add_row(out, chain.weights, chain.pair[group, tag], 1.0)
+    add_row(out, transitions.weights, transitions.previous[tag], 1.0)
+    if len(transitions.pair) > 1:
+        add_row(out, transitions.weights, transitions.pair[group, tag], 1.0)
     if lattice.context[token]:
-        add_row(out, chain.weights, chain.correction[lattice.context[token], tag], 1.0)
-    return log_sum_exp(out) if chain.local else np.float32(0.0)
+        add_row(out, transitions.weights, transitions.correction[lattice.context[token], tag], 1.0)
+    return log_sum_exp(out) if transitions.local else np.float32(0.0)
 
 
 @inline
 def masked_step(
-    chain: Chain, lattice: Lattice, token: int, group: Index, tag: Index, out: Floats
+    transitions: Transitions, lattice: Lattice, token: int, group: Index, tag: Index, out: Floats
 ) -> Any:
     """`step` under the constraints, which come after Z so that P(q | q', o) stays as learned."""
-    log_z = step(chain, lattice, token, group, tag, out)
-    add(out, chain.legal[tag])
+    log_z = step(transitions, lattice, token, group, tag, out)
+    add(out, transitions.legal[tag])
     if len(lattice.allowed):
         add(out, lattice.allowed[token])
     return log_z
@@ -80,11 +82,16 @@ def masked_step(
 
 @inline
 def tally_step(
-    chain: Chain, context: int, group: Index, tag: Index, amounts: Floats, tally: Tally
+    transitions: Transitions,
+    context: int,
+    group: Index,
+    tag: Index,
+    amounts: Floats,
+    tally: Gradient,
 ) -> None:
     """Add `amounts` to the tally of each row of weights that `step` reads."""
-    tally_row(tally, chain.weights, chain.previous[tag], amounts, 1.0)
-    if len(chain.pair) > 1:
-        tally_row(tally, chain.weights, chain.pair[group, tag], amounts, 1.0)
+    tally_row(tally, transitions.weights, transitions.previous[tag], amounts, 1.0)
+    if len(transitions.pair) > 1:
+        tally_row(tally, transitions.weights, transitions.pair[group, tag], amounts, 1.0)
     if context:
-        tally_row(tally, chain.weights, chain.correction[context, tag], amounts, 1.0)
+        tally_row(tally, transitions.weights, transitions.correction[context, tag], amounts, 1.0)

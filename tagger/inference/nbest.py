@@ -11,8 +11,8 @@ import numpy as np
 
 from tagger.core.arrays import Floats, Ints
 from tagger.inference.forward_backward import NEGLIGIBLE
-from tagger.inference.lattice import Chain, Lattice, masked_step, next_group
-from tagger.inference.pruning import Bounds
+from tagger.inference.lattice import Lattice, Transitions, masked_step, next_group
+from tagger.inference.pruning import Pruning
 from tagger.inference.trellis import BACK, FORWARD, GROUP, SHIFT, TAG, Trellis, Workspace, sweep
 from tagger.kernels.jit import kernel
 from tagger.kernels.simd import IMPOSSIBLE
@@ -21,13 +21,13 @@ _WIDEST_MARGIN = 1e6
 
 
 def nbest(
-    chain: Chain, bounds: Bounds, lattice: Lattice, workspace: Workspace, n: int
+    transitions: Transitions, pruning: Pruning, lattice: Lattice, workspace: Workspace, n: int
 ) -> list[tuple[Ints, float]]:
     """Up to n pairs of (tags, log-probability), best first."""
 
     def total(summing: bool, margin: float) -> float:
         result = np.empty(1)
-        workspace.run(_sweep, 1, chain, bounds, lattice, summing, margin, result)
+        workspace.run(_sweep, 1, transitions, pruning, lattice, summing, margin, result)
         return float(result[0])
 
     log_partition = total(True, NEGLIGIBLE)
@@ -35,17 +35,17 @@ def nbest(
     margin = 8.0
     while True:
         best = total(False, margin)
-        paths = _cheapest(chain, lattice, workspace.trellis, n, margin)
+        paths = _cheapest(transitions, lattice, workspace.trellis, n, margin)
         if len(paths) == n or margin > _WIDEST_MARGIN:
             return [(tags, min(best - cost - log_partition, 0.0)) for tags, cost in paths]
         margin *= 3
 
 
 def _cheapest(
-    chain: Chain, lattice: Lattice, trellis: Trellis, n: int, margin: float
+    transitions: Transitions, lattice: Lattice, trellis: Trellis, n: int, margin: float
 ) -> list[tuple[Ints, float]]:
     """The n paths that fall least short of the best, each with how far it does."""
-    length = int(lattice.offsets[1])
+    length = int(lattice.bounds[1])
     found: list[tuple[Ints, float]] = []
     routes = [np.zeros(length + 1, np.int32)]
     # (cost, parent, node of the detour); the first candidates are the ways to end.
@@ -56,7 +56,7 @@ def _cheapest(
         position = int(np.searchsorted(trellis.first[: length + 1], detour, "right")) - 1
         route, extra = routes[parent].copy(), np.empty(trellis.first[position], np.float32)
         route[position] = detour
-        _complete(trellis, chain, lattice, route, position, extra)
+        _complete(trellis, transitions, lattice, route, position, extra)
         routes.append(route)
         found.append((trellis.node[route[1:], TAG], cost))
         near = np.flatnonzero(extra <= margin - cost)
@@ -69,20 +69,25 @@ def _cheapest(
 def _sweep(
     trellis: Trellis,
     sentence: int,
-    chain: Chain,
-    bounds: Bounds,
+    transitions: Transitions,
+    pruning: Pruning,
     lattice: Lattice,
     summing: bool,
     margin: float,
     result: Floats,
 ) -> int:
-    result[0] = sweep(chain, bounds, lattice, sentence, trellis, summing, margin)
+    result[0] = sweep(transitions, pruning, lattice, sentence, trellis, summing, margin)
     return 0 if math.isnan(result[0]) else 1
 
 
 @kernel
 def _complete(
-    trellis: Trellis, chain: Chain, lattice: Lattice, route: Ints, position: int, extra: Floats
+    trellis: Trellis,
+    transitions: Transitions,
+    lattice: Lattice,
+    route: Ints,
+    position: int,
+    extra: Floats,
 ) -> None:
     """Follow the back pointers from `position`, noting what a detour to each node would cost."""
     node, score, first, _, scratch = trellis
@@ -91,11 +96,11 @@ def _complete(
         route[t] = node[there, BACK]
         best = score[there, FORWARD] + score[there, SHIFT]
         if t + 1 == len(route) - 1:
-            best -= chain.final[node[there, GROUP], node[there, TAG]]
+            best -= transitions.final[node[there, GROUP], node[there, TAG]]
         for here in range(first[t], first[t + 1]):
             extra[here] = -IMPOSSIBLE
             group, tag = node[here, GROUP], node[here, TAG]
-            if here != route[t] and next_group(chain, tag) == node[there, GROUP]:
-                log_z = masked_step(chain, lattice, t, group, tag, scratch[-1])
+            if here != route[t] and next_group(transitions, tag) == node[there, GROUP]:
+                log_z = masked_step(transitions, lattice, t, group, tag, scratch[-1])
                 through = score[here, FORWARD] - log_z + scratch[-1, node[there, TAG]]
                 extra[here] = max(best - through, 0.0)

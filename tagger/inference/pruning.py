@@ -15,14 +15,14 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger.core.arrays import Floats, Ints
-from tagger.inference.lattice import Chain
-from tagger.kernels.matrix import Rows
+from tagger.inference.lattice import Transitions
+from tagger.kernels.matrix import HybridMatrix
 from tagger.kernels.simd import IMPOSSIBLE, aligned_zeros
 
 _UNBOUNDED = 1e20  # p allows a tag that b does not. Smaller than -IMPOSSIBLE, which must still win.
 
 
-class Bounds(NamedTuple):
+class Pruning(NamedTuple):
     """Each row runs over p's last tag."""
 
     gap: Floats  # [b's tag, width]: max_j (T[p, j] - T[b, j])
@@ -31,32 +31,37 @@ class Bounds(NamedTuple):
     correction_range: Floats  # [contexts, width]
 
 
-def beam_bounds(chain: Chain) -> Bounds:
+def beam_pruning(transitions: Transitions) -> Pruning:
     """All zeros: a plain beam, for training, where the weights change after every sentence."""
-    heights = len(chain.previous), len(chain.previous), len(chain.pair), len(chain.correction)
-    return Bounds(*(aligned_zeros(height, chain.legal.shape[1]) for height in heights))
+    heights = (
+        len(transitions.previous),
+        len(transitions.previous),
+        len(transitions.pair),
+        len(transitions.correction),
+    )
+    return Pruning(*(aligned_zeros(height, transitions.legal.shape[1]) for height in heights))
 
 
-def exact_bounds(chain: Chain) -> Bounds:
-    bounds = beam_bounds(chain)
-    histories, width = chain.legal.shape
+def exact_pruning(transitions: Transitions) -> Pruning:
+    pruning = beam_pruning(transitions)
+    histories, width = transitions.legal.shape
     tags = histories - 1
-    transition = chain.weights.take(chain.previous, width)[:, :tags]
-    legal = chain.legal[:, :tags] == 0
+    transition = transitions.weights.take(transitions.previous, width)[:, :tags]
+    legal = transitions.legal[:, :tags] == 0
     best_case = np.where(legal, transition, IMPOSSIBLE)
     worst_case = np.where(legal, transition, -_UNBOUNDED)
     for leader in range(histories):
-        bounds.gap[leader, :histories] = (best_case - worst_case[leader]).max(axis=1)
-    bounds.into[:tags, :histories] = transition.T
-    bounds.correction_range[:, :histories] = _ranges(chain.weights, chain.correction)
-    if len(chain.pair) > 1:
-        now = _ranges(chain.weights, chain.pair)
-        ending = np.ptp(chain.final[:, :tags], axis=0).max()
-        bounds.pair_range[:, :histories] = now + np.maximum(now.max(axis=1), ending)
-    return bounds
+        pruning.gap[leader, :histories] = (best_case - worst_case[leader]).max(axis=1)
+    pruning.into[:tags, :histories] = transition.T
+    pruning.correction_range[:, :histories] = _ranges(transitions.weights, transitions.correction)
+    if len(transitions.pair) > 1:
+        now = _ranges(transitions.weights, transitions.pair)
+        ending = np.ptp(transitions.final[:, :tags], axis=0).max()
+        pruning.pair_range[:, :histories] = now + np.maximum(now.max(axis=1), ending)
+    return pruning
 
 
-def _ranges(weights: Rows, rows: Ints) -> Floats:
+def _ranges(weights: HybridMatrix, rows: Ints) -> Floats:
     """max - min of each row, with 0 counted among its values."""
     ranges = np.zeros(rows.shape, np.float32)
     used = weights.extent[rows, 1] > 0

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagger.core.arrays import Floats, Ints
-from tagger.inference.lattice import Chain, Lattice, masked_step, next_group, start_tag
-from tagger.inference.pruning import Bounds
+from tagger.inference.lattice import Lattice, Transitions, masked_step, next_group, start_tag
+from tagger.inference.pruning import Pruning
 from tagger.kernels.jit import inline, routine
 from tagger.kernels.simd import (
     IMPOSSIBLE,
@@ -16,6 +16,7 @@ from tagger.kernels.simd import (
     add,
     aligned_zeros,
     at_least,
+    broadcast,
     fill,
     load,
     log_add_exp,
@@ -23,7 +24,6 @@ from tagger.kernels.simd import (
     maximum,
     position_of,
     row_max,
-    spread,
     store,
     where_greater,
 )
@@ -48,8 +48,8 @@ class Trellis(NamedTuple):
     scratch: Floats  # [2 * groups + 1, width]
 
     @classmethod
-    def for_chain(cls, chain: Chain, room: int = 1 << 12) -> "Trellis":
-        groups, width = chain.final.shape
+    def for_transitions(cls, transitions: Transitions, room: int = 1 << 12) -> "Trellis":
+        groups, width = transitions.final.shape
         nodes = np.empty((room, 3), np.int32), np.empty((room, 3), np.float32)
         indices = np.empty(room, np.int32), np.empty(groups, np.int32)
         return cls(*nodes, *indices, aligned_zeros(2 * groups + 1, width))
@@ -58,21 +58,21 @@ class Trellis(NamedTuple):
 class Workspace:
     """A trellis that grows on demand. One thread uses it at a time."""
 
-    def __init__(self, chain: Chain) -> None:
-        self._chain = chain
-        self.trellis = Trellis.for_chain(chain)
+    def __init__(self, transitions: Transitions) -> None:
+        self._transitions = transitions
+        self.trellis = Trellis.for_transitions(transitions)
 
     def run(self, kernel: Callable[..., int], sentences: int, *arguments: Any) -> None:
         """Call `kernel(trellis, first sentence, ...)`, which returns where it ran out of room."""
         done = 0
         while (done := kernel(self.trellis, done, *arguments)) < sentences:
-            self.trellis = Trellis.for_chain(self._chain, 4 * len(self.trellis.first))
+            self.trellis = Trellis.for_transitions(self._transitions, 4 * len(self.trellis.first))
 
 
 @routine
 def sweep(
-    chain: Chain,
-    bounds: Bounds,
+    transitions: Transitions,
+    pruning: Pruning,
     lattice: Lattice,
     sentence: int,
     trellis: Trellis,
@@ -87,13 +87,13 @@ def sweep(
     A history is dropped when every path through it is more than `margin` below a path through
     the leader. Returns NaN if the trellis is too small. The lattice must have a legal path.
     """
-    start = lattice.offsets[sentence]
-    length = lattice.offsets[sentence + 1] - start
+    start = lattice.bounds[sentence]
+    length = lattice.bounds[sentence + 1] - start
     node, score, first, groups, scratch = trellis
     frontier, back, row = scratch, scratch[len(groups) :], scratch[-1]
     fill(frontier[0], IMPOSSIBLE)
-    frontier[0, start_tag(chain)] = 0
-    groups[0] = next_group(chain, start_tag(chain))
+    frontier[0, start_tag(transitions)] = 0
+    groups[0] = next_group(transitions, start_tag(transitions))
     live, count, path_score = 1, 0, 0.0
     # The frontier leaves out the leader's log Z, so that the next token need not wait for it.
     log_z = np.float32(0.0)
@@ -106,7 +106,7 @@ def sweep(
         lead, top = 0, np.float32(-math.inf)
         for slot in range(live):
             if ended:
-                add(frontier[slot], chain.final[groups[slot]])
+                add(frontier[slot], transitions.final[groups[slot]])
             best = row_max(frontier[slot])
             if best > top:
                 lead, top = slot, best
@@ -118,13 +118,13 @@ def sweep(
         frontier[lead, leader] = IMPOSSIBLE
 
         # Keep the other histories that could still catch up: see tagger.inference.pruning.
-        needed, context, favourite = top - np.float32(margin), 0, start_tag(chain)
+        needed, context, favourite = top - np.float32(margin), 0, start_tag(transitions)
         if not ended:
             context = lattice.context[token]
-            log_z = masked_step(chain, lattice, token, groups[lead], leader, row)
-            needed -= bounds.pair_range[groups[lead], leader]
-            needed -= bounds.correction_range[context, leader]
-            if chain.local:
+            log_z = masked_step(transitions, lattice, token, groups[lead], leader, row)
+            needed -= pruning.pair_range[groups[lead], leader]
+            needed -= pruning.correction_range[context, leader]
+            if transitions.local:
                 peak = row_max(lattice.emission[token])
                 favourite = position_of(lattice.emission[token], peak)
                 needed -= log_z - peak
@@ -132,10 +132,10 @@ def sweep(
             for j in range(0, len(row), LANES):
                 hope = load(frontier[slot], j)
                 if not ended:
-                    gain = load(bounds.gap[leader], j) - load(bounds.into[favourite], j)
-                    gain = gain + load(bounds.pair_range[groups[slot]], j)
-                    hope = hope + gain + load(bounds.correction_range[context], j)
-                survivors = at_least(hope, spread(needed))
+                    gain = load(pruning.gap[leader], j) - load(pruning.into[favourite], j)
+                    gain = gain + load(pruning.pair_range[groups[slot]], j)
+                    hope = hope + gain + load(pruning.correction_range[context], j)
+                survivors = at_least(hope, broadcast(needed))
                 while survivors:
                     count = _keep(trellis, count, t, slot, j + lowest_bit(survivors), top, shift)
                     survivors &= survivors - 1
@@ -146,15 +146,15 @@ def sweep(
         for here in range(first[t], count):
             tag, behind = node[here, TAG], np.float32(0.0)
             if here > first[t]:
-                own_log_z = masked_step(chain, lattice, token, node[here, GROUP], tag, row)
+                own_log_z = masked_step(transitions, lattice, token, node[here, GROUP], tag, row)
                 behind = score[here, FORWARD] - (own_log_z - log_z)
             slot = 0
-            while slot < live and groups[slot] != next_group(chain, tag):
+            while slot < live and groups[slot] != next_group(transitions, tag):
                 slot += 1
             fresh = slot == live
-            groups[slot] = next_group(chain, tag)
+            groups[slot] = next_group(transitions, tag)
             live += fresh
-            so_far, rank = spread(behind), spread(here - first[t])
+            so_far, rank = broadcast(behind), broadcast(here - first[t])
             for j in range(0, len(row), LANES):
                 new, old = so_far + load(row, j), load(frontier[slot], j)
                 if fresh:

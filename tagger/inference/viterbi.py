@@ -3,8 +3,8 @@
 import math
 
 from tagger.core.arrays import Ints
-from tagger.inference.lattice import Chain, Lattice
-from tagger.inference.pruning import Bounds
+from tagger.inference.lattice import Lattice, Transitions
+from tagger.inference.pruning import Pruning
 from tagger.inference.trellis import BACK, TAG, Trellis, sweep
 from tagger.kernels.jit import hot_kernel, inline
 
@@ -17,18 +17,18 @@ GREEDY = -math.inf  # Only the leader goes on, so each decision is final.
 def viterbi(
     trellis: Trellis,
     first_sentence: int,
-    chain: Chain,
-    bounds: Bounds,
+    transitions: Transitions,
+    pruning: Pruning,
     lattice: Lattice,
     margin: float,
     path: Ints,
 ) -> int:
     """Write each sentence's best tags into `path`. To be called through `Workspace.run`."""
-    for sentence in range(first_sentence, len(lattice.offsets) - 1):
-        if math.isnan(sweep(chain, bounds, lattice, sentence, trellis, False, margin)):
+    for sentence in range(first_sentence, len(lattice.bounds) - 1):
+        if math.isnan(sweep(transitions, pruning, lattice, sentence, trellis, False, margin)):
             return sentence
-        trace_back(trellis, lattice.offsets[sentence], lattice.offsets[sentence + 1], path)
-    return len(lattice.offsets) - 1
+        trace_back(trellis, lattice.bounds[sentence], lattice.bounds[sentence + 1], path)
+    return len(lattice.bounds) - 1
 
 
 @inline

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from tagger.core.arrays import Bools, Ints, offsets_of
+from tagger.core.arrays import Bools, Ints, bounds_of
 from tagger.core.corpus import Observation, check_sentence_length, check_strings, word_of
 from tagger.core.vocabulary import Vocabulary
 from tagger.features.conventions import Conventions
@@ -19,13 +19,13 @@ _QUOTES = dict.fromkeys('"“”„', ("``", "''")) | dict.fromkeys("'‘’", (
 
 @dataclass(frozen=True)
 class Passage:
-    """Word `i` is `text[starts[i] : ends[i]]`, and `offsets` marks the sentences."""
+    """Word `i` is `text[starts[i] : ends[i]]`, and `bounds` marks the sentences."""
 
     text: str
     words: list[str]
     starts: Ints
     ends: Ints
-    offsets: Ints
+    bounds: Ints
     places: Ints
     """Where each word starts in the whole input, of which `text` may be a part."""
     spaced: Bools
@@ -40,7 +40,7 @@ class Passage:
         """What a model should see: the words, with their quotes directed if its corpus's are."""
         if feature_columns and self.rows:
             directs = conventions.directs_quotes
-            own = conventions.direct_quotes(self.words, self.offsets) if directs else self.words
+            own = conventions.direct_quotes(self.words, self.bounds) if directs else self.words
             return [
                 (x, *row[1 : feature_columns + 1]) for x, row in zip(own, self.rows, strict=True)
             ]
@@ -60,8 +60,8 @@ class Passage:
 def from_text(text: str, conventions: Conventions, origin: int = 0, after: str = "") -> Passage:
     """Running text, which stands at `origin` in its file and is followed by `after`."""
     tokens = tokenize(text, conventions)
-    offsets = np.flatnonzero(sentence_starts(tokens))
-    passage = _passage(*_detach_periods(tokens, offsets, conventions), origin)
+    bounds = np.flatnonzero(sentence_starts(tokens))
+    passage = _passage(*_detach_periods(tokens, bounds, conventions), origin)
     if after.strip() and text[-1:].strip():
         passage.spaced[-1] = False
     return passage
@@ -73,11 +73,11 @@ def from_lines(text: str, conventions: Conventions | None, origin: int = 0) -> P
     breaks = tokens.line_breaks.copy()
     breaks[0] += 1
     breaks[-1] += not text.endswith(("\n", "\r"))
-    offsets: Ints = np.repeat(np.arange(len(breaks)), breaks)
-    check_sentence_length(np.diff(offsets).max(initial=0))
+    bounds: Ints = np.repeat(np.arange(len(breaks)), breaks)
+    check_sentence_length(np.diff(bounds).max(initial=0))
     if conventions is not None:
-        tokens, offsets = _detach_periods(tokens, offsets, conventions)
-    return _passage(tokens, offsets, origin)
+        tokens, bounds = _detach_periods(tokens, bounds, conventions)
+    return _passage(tokens, bounds, origin)
 
 
 def from_rows(sentences: Sequence[Sequence[Observation]]) -> Passage:
@@ -87,29 +87,29 @@ def from_rows(sentences: Sequence[Sequence[Observation]]) -> Passage:
     check_strings(set(words), "token")
     lengths = np.fromiter(map(len, words), np.int64)
     ends = (lengths + 1).cumsum() - 1
-    starts, offsets = ends - lengths, offsets_of(map(len, sentences))
+    starts, bounds = ends - lengths, bounds_of(map(len, sentences))
     spaced = np.ones(len(words), bool)
-    return Passage(" ".join(words), words, starts, ends, offsets, starts, spaced, rows)
+    return Passage(" ".join(words), words, starts, ends, bounds, starts, spaced, rows)
 
 
-def _passage(tokens: Tokens, offsets: Ints, origin: int) -> Passage:
+def _passage(tokens: Tokens, bounds: Ints, origin: int) -> Passage:
     starts, spaced = tokens.starts, tokens.spaced[1:]
     return Passage(
-        tokens.text, tokens.words(), starts, tokens.ends, offsets, starts + origin, spaced
+        tokens.text, tokens.words(), starts, tokens.ends, bounds, starts + origin, spaced
     )
 
 
-def _detach_periods(tokens: Tokens, offsets: Ints, conventions: Conventions) -> tuple[Tokens, Ints]:
+def _detach_periods(tokens: Tokens, bounds: Ints, conventions: Conventions) -> tuple[Tokens, Ints]:
     """Give a sentence that ends in an abbreviation its period; in some corpora, give each one."""
     ids = tokens.type_ids
-    at = np.arange(len(ids)) if conventions.splits_periods else np.unique(offsets[offsets > 0]) - 1
+    at = np.arange(len(ids)) if conventions.splits_periods else np.unique(bounds[bounds > 0]) - 1
     dotted = {
         i: word[:-1]
         for i in np.unique(ids[at]).tolist()
         if (word := tokens.types[i]).endswith(".") and word.strip(".!?…")
     }
     if not dotted:
-        return tokens, offsets
+        return tokens, bounds
     at = at[np.isin(ids[at], list(dotted))]
     types = Vocabulary.of(tokens.types)
     stems = types.add(map(dotted.__getitem__, ids[at].tolist()))
@@ -118,4 +118,4 @@ def _detach_periods(tokens: Tokens, offsets: Ints, conventions: Conventions) -> 
     cuts = tokens.ends[at] - 1
     starts, ends = np.insert(tokens.starts, at + 1, cuts), np.insert(tokens.ends, at, cuts)
     divided = replace(tokens, types=list(types), type_ids=type_ids, starts=starts, ends=ends)
-    return divided, offsets + np.searchsorted(at, offsets)
+    return divided, bounds + np.searchsorted(at, bounds)

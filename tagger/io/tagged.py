@@ -46,14 +46,14 @@ class TaggedPassage:
     explanations: Sequence[Explanation] | None = None
     """Why the first model gave each token its tag."""
 
-    def bounds(self) -> Iterator[tuple[int, int]]:
+    def sentence_ranges(self) -> Iterator[tuple[int, int]]:
         """The first token of each sentence, and the one after its last."""
-        return pairwise(self.passage.offsets.tolist())
+        return pairwise(self.passage.bounds.tolist())
 
     def texts(self) -> list[str]:
         """Each sentence as it was typed."""
         text, starts, ends = self.passage.text, self.passage.starts, self.passage.ends
-        return [text[starts[i] : ends[j - 1]] if i < j else "" for i, j in self.bounds()]
+        return [text[starts[i] : ends[j - 1]] if i < j else "" for i, j in self.sentence_ranges()]
 
     def token_ends(self) -> Ints:
         return self.passage.places + self.passage.ends - self.passage.starts
@@ -61,7 +61,7 @@ class TaggedPassage:
     def entities(self) -> list[list[Entity]]:
         """The spans of every model in each sentence, in order of their starts."""
         passage, ends = self.passage, self.token_ends()
-        found: list[list[Entity]] = [[] for _ in self.bounds()]
+        found: list[list[Entity]] = [[] for _ in self.sentence_ranges()]
         for tagging in self.taggings:
             if (spans := tagging.spans) is None:
                 continue
@@ -75,7 +75,7 @@ class TaggedPassage:
                 ends[last].tolist(),
                 [None] * len(first) if confidence is None else confidence.tolist(),
             )
-            owners = np.searchsorted(passage.offsets, first, side="right") - 1
+            owners = np.searchsorted(passage.bounds, first, side="right") - 1
             for owner, entity in zip(owners.tolist(), entities, strict=True):
                 found[owner].append(entity)
         return [sorted(x, key=lambda entity: entity.start) if x else x for x in found]
@@ -85,7 +85,7 @@ class TaggedPassage:
         passage = self.passage
         starts, ends = passage.places.tolist(), self.token_ends().tolist()
         fields = zip(passage.words, self.taggings[0].spelled(), starts, ends, strict=True)
-        tokens = split(list(map(Token._make, fields)), passage.offsets)
+        tokens = split(list(map(Token._make, fields)), passage.bounds)
         return [
             Sentence(text, own[0].start, own[-1].end, own, entities)
             for text, own, entities in zip(self.texts(), tokens, self.entities(), strict=True)

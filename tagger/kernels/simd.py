@@ -89,7 +89,7 @@ def store(builder: Any, row: Any, index: Any, lanes: Any) -> None:
 
 
 @_primitive(_lanes(types.float32))
-def spread(builder: Any, value: Any) -> Any:
+def broadcast(builder: Any, value: Any) -> Any:
     """The same value in every lane."""
     first = builder.insert_element(_FLOATS(ir.Undefined), value, _INT(0))
     return builder.shuffle_vector(first, first, _INTS(None))
@@ -184,7 +184,7 @@ for _name in ("add", "sub", "mul", "truediv"):
 @inline
 def fill(row: Floats, value: Any) -> None:
     for j in range(0, len(row), LANES):
-        store(row, j, spread(value))
+        store(row, j, broadcast(value))
 
 
 @inline
@@ -212,14 +212,14 @@ def position_of(row: Floats, top: Any) -> int:
     """The first index at which a row reaches its maximum, `top`."""
     position = 0
     for j in range(len(row) - LANES, -1, -LANES):
-        bits = at_least(load(row, j), spread(top))
+        bits = at_least(load(row, j), broadcast(top))
         position = j + lowest_bit(bits) if bits else position
     return position
 
 
 @inline
 def log_sum_exp(row: Floats) -> Any:
-    top, sums = row_max(row), spread(0.0)
+    top, sums = row_max(row), broadcast(0.0)
     for j in range(0, len(row), LANES):
-        sums = sums + exp(load(row, j) - spread(top))
+        sums = sums + exp(load(row, j) - broadcast(top))
     return top + math.log(total(sums))

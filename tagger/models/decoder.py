@@ -7,7 +7,7 @@ from tagger.errors import TaggerError
 from tagger.inference.lattice import Lattice
 from tagger.inference.trellis import Workspace
 from tagger.inference.viterbi import EXACT, GREEDY, viterbi
-from tagger.models.emissions import Emitter
+from tagger.models.emissions import EmissionScorer
 from tagger.models.model import Model, mask
 
 
@@ -16,13 +16,19 @@ class Decoder:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.lattice = Emitter(model).lattice
-        self._workspace = Workspace(model.chain)
+        self.lattice = EmissionScorer(model).lattice
+        self._workspace = Workspace(model.transitions)
 
     def best_path(self, lattice: Lattice, greedy: bool = False) -> Ints:
         path = np.empty(len(lattice.context), np.int32)
-        chain, bounds, margin = self.model.chain, self.model.bounds, GREEDY if greedy else EXACT
-        self._workspace.run(viterbi, len(lattice.offsets) - 1, chain, bounds, lattice, margin, path)
+        transitions, pruning, margin = (
+            self.model.transitions,
+            self.model.pruning,
+            GREEDY if greedy else EXACT,
+        )
+        self._workspace.run(
+            viterbi, len(lattice.bounds) - 1, transitions, pruning, lattice, margin, path
+        )
         return path
 
     def posteriors(
@@ -35,8 +41,8 @@ class Decoder:
         if path is None or run_end is None:
             path, run_end = np.zeros(tokens, np.int32), np.zeros(tokens, np.int64)
         by_tag, runs = np.empty_like(lattice.emission), np.zeros(tokens)
-        given = model.chain, model.bounds, lattice, path, run_end
-        self._workspace.run(posteriors, len(lattice.offsets) - 1, *given, by_tag, runs)
+        given = model.transitions, model.pruning, lattice, path, run_end
+        self._workspace.run(posteriors, len(lattice.bounds) - 1, *given, by_tag, runs)
         by_label = by_tag[:, : len(model.tagset)].astype(np.float64)
         if model.tagset.scheme:
             by_label = by_label @ np.eye(len(model.tagset.labels))[model.tagset.label_ids]
@@ -45,7 +51,7 @@ class Decoder:
     def nbest(self, lattice: Lattice, n: int) -> list[tuple[Ints, float]]:
         from tagger.inference.nbest import nbest
 
-        return nbest(self.model.chain, self.model.bounds, lattice, self._workspace, n)
+        return nbest(self.model.transitions, self.model.pruning, lattice, self._workspace, n)
 
     def pin(self, lattice: Lattice, allowed: Bools) -> Lattice:
         """One sentence's lattice, narrowed to the tags [tokens, tags] that are allowed."""

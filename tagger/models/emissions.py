@@ -12,15 +12,15 @@ from tagger.core.arrays import Floats, Ints
 from tagger.core.corpus import Observation
 from tagger.features.conventions import DOUBLE_QUOTES, opening
 from tagger.features.featurizer import Slots
-from tagger.features.sparse import NOTHING_LISTED, Listed
+from tagger.features.sparse import NO_FEATURES, SparseFeatures
 from tagger.features.templates import LISTED, STRETCH, room_for_neighbours, type_at, write_keys
 from tagger.inference.lattice import Lattice
 from tagger.kernels.hash_table import Table, look_up
 from tagger.kernels.jit import hot_kernel, inline, unsigned
-from tagger.kernels.matrix import Rows
-from tagger.kernels.simd import LANES, aligned_zeros, copy, fill, load, prefetch, spread, store
+from tagger.kernels.matrix import HybridMatrix
+from tagger.kernels.simd import LANES, aligned_zeros, broadcast, copy, fill, load, prefetch, store
 from tagger.models.model import Model, blank_scores
-from tagger.models.scorer import Picked, add_picked, add_to_each, pick_listed, pick_vector
+from tagger.models.scorer import ActiveFeatures, add_picked, add_to_each, pick_listed, pick_vector
 from tagger.models.word_types import WordTypes
 
 BATCH_TOKENS = 4096
@@ -37,65 +37,67 @@ class _Cache(NamedTuple):
     folded: Floats  # [types * slots, width]
 
 
-class Emitter:
+class EmissionScorer:
     """One thread's cache of word types. When it is full, it starts again."""
 
     def __init__(self, model: Model) -> None:
-        self._encoder = encoder = model.encoder
-        self._weights = model.chain.weights
+        self._featurizer = featurizer = model.featurizer
+        self._weights = model.transitions.weights
         self._blank = blank_scores(model.tagset)
-        self._word_code, self._token_code = encoder.code("word"), encoder.code("words")
+        self._word_code, self._token_code = featurizer.code("word"), featurizer.code("words")
         room = STRETCH * max(len(self._word_code), len(self._token_code))
-        near = room_for_neighbours(encoder.reach)
+        near = room_for_neighbours(featurizer.reach)
         # Once keys are looked up, `add_to_each` has their room.
         self._scratch = near, np.empty(room, np.int64), np.empty(room, np.int32)
-        self._quotes = list(DOUBLE_QUOTES) if encoder.directs_quotes else []
-        self._picked = Picked.for_encoder(encoder, NOTHING_LISTED)
+        self._quotes = list(DOUBLE_QUOTES) if featurizer.directs_quotes else []
+        self._picked = ActiveFeatures.for_featurizer(featurizer, NO_FEATURES)
         self._unpinned = aligned_zeros(0, len(self._blank))
-        words = _CACHE_BYTES // (self._blank.nbytes * len(encoder.slots.offset))
+        words = _CACHE_BYTES // (self._blank.nbytes * len(featurizer.slots.offset))
         self._capacity = int(np.clip(words, *_CACHE_WORDS))
         self._allocate(self._capacity)
 
     def lattice(
-        self, observations: list[Observation], offsets: Ints, listed: Listed | None = None
+        self, observations: list[Observation], bounds: Ints, listed: SparseFeatures | None = None
     ) -> Lattice:
         """The lattice of these sentences. `listed` stands in for the model's own functions."""
-        encoder, tokens = self._encoder, len(observations)
+        featurizer, tokens = self._featurizer, len(observations)
         types = self._look_up(observations)
         if self._quotes and len(quotes := (types == _STRAIGHT).nonzero()[0]):
-            types[quotes] = np.where(opening(observations, offsets, quotes), _OPENING, _CLOSING)
+            types[quotes] = np.where(opening(observations, bounds, quotes), _OPENING, _CLOSING)
         emission = np.empty((tokens, len(self._blank)), np.float32)
         context = np.empty(tokens, np.int32)
         _emit(
             *self._cache,
-            encoder.slots.offset,
+            featurizer.slots.offset,
             self._token_code,
-            encoder.index,
-            encoder.context_attribute,
+            featurizer.index,
+            featurizer.context_attribute,
             self._weights,
             types,
-            offsets,
+            bounds,
             *self._scratch,
             emission,
             context,
         )
-        if listed is None and LISTED in encoder.templates:
-            words = encoder.spelled(observations, offsets)
-            listed = encoder.listed_rows(encoder.extract(words, offsets))
+        if listed is None and LISTED in featurizer.templates:
+            words = featurizer.spelled(observations, bounds)
+            listed = featurizer.listed_rows(featurizer.extract(words, bounds))
         if listed is not None and len(listed.start):
-            _add_listed(emission, self._weights, Picked.for_encoder(encoder, listed), listed)
-        return Lattice(emission, context, self._unpinned, offsets)
+            _add_listed(
+                emission, self._weights, ActiveFeatures.for_featurizer(featurizer, listed), listed
+            )
+        return Lattice(emission, context, self._unpinned, bounds)
 
     def _allocate(self, words: int) -> None:
-        encoder = self._encoder
-        values = np.zeros((words + 1, len(encoder.attributes)), np.int32)
-        folded = aligned_zeros((words + 1) * len(encoder.slots.offset), len(self._blank))
+        featurizer = self._featurizer
+        values = np.zeros((words + 1, len(featurizer.attributes)), np.int32)
+        folded = aligned_zeros((words + 1) * len(featurizer.slots.offset), len(self._blank))
         self._cache = _Cache(values, folded)
-        self._fold(0, np.zeros_like(encoder.vectors_of([""])))
+        self._fold(0, np.zeros_like(featurizer.vectors_of([""])))
         self._start_again(words)
 
     def _start_again(self, words: int) -> None:
-        self._types = WordTypes(words, self._encoder.feature_columns)
+        self._types = WordTypes(words, self._featurizer.feature_columns)
         self._look_up(self._quotes)
 
     def _look_up(self, observations: list[Any]) -> Ints:
@@ -106,18 +108,18 @@ class Emitter:
                 self._allocate(2 * len(self._cache.values))
         types, new = numbered
         if new:
-            first, forms = self._types.count + 1 - len(new), self._encoder.forms(new)
-            self._cache.values[first : first + len(new)] = self._encoder.describe(forms)
-            self._fold(first, self._encoder.vectors_of(forms["word"]))
+            first, forms = self._types.count + 1 - len(new), self._featurizer.forms(new)
+            self._cache.values[first : first + len(new)] = self._featurizer.describe(forms)
+            self._fold(first, self._featurizer.vectors_of(forms["word"]))
         return types
 
     def _fold(self, first: int, vectors: Floats) -> None:
-        encoder, count = self._encoder, len(vectors)
+        featurizer, count = self._featurizer, len(vectors)
         _fold_types(
             *self._cache,
-            encoder.slots,
+            featurizer.slots,
             self._word_code,
-            encoder.index,
+            featurizer.index,
             self._weights,
             self._blank,
             self._picked,
@@ -135,11 +137,11 @@ def _fold_types(
     slots: Slots,
     code: Ints,
     index: Table,
-    weights: Rows,
+    weights: HybridMatrix,
     blank: Floats,
-    picked: Picked,
+    picked: ActiveFeatures,
     types: Ints,
-    offsets: Ints,
+    bounds: Ints,
     near: Ints,
     keys: Ints,
     rows: Ints,
@@ -148,7 +150,7 @@ def _fold_types(
     """folded[type, slot] = w·f over the features that the type gives from that slot."""
     window = len(slots.offset)
     for first in range(0, len(types), STRETCH):
-        count = write_keys(code, values, types, offsets, first, near, keys)
+        count = write_keys(code, values, types, bounds, first, near, keys)
         look_up(index, keys[: len(code) * count], rows)
         for slot in range(window):
             out = folded[types[first] * window + slot :]
@@ -172,9 +174,9 @@ def _emit(
     code: Ints,
     index: Table,
     context_attribute: int,
-    weights: Rows,
+    weights: HybridMatrix,
     types: Ints,
-    offsets: Ints,
+    bounds: Ints,
     near: Ints,
     keys: Ints,
     rows: Ints,
@@ -183,12 +185,12 @@ def _emit(
 ) -> None:
     """emission[token] = the folded rows of its window + w·f over its other features."""
     for first in range(0, len(types), STRETCH):
-        count = write_keys(code, values, types, offsets, first, near, keys)
+        count = write_keys(code, values, types, bounds, first, near, keys)
         look_up(index, keys[: len(code) * count], rows)
         for i in range(count):
             _prefetch_words(values, folded, len(window), types, first + i)
             for j in range(0, emission.shape[1], LANES):
-                scores = spread(0.0)
+                scores = broadcast(0.0)
                 for slot in range(len(window)):
                     word = near[unsigned(len(near) // 2 + window[slot]), i]
                     scores = scores + load(folded[unsigned(word * len(window) + slot)], j)
@@ -199,7 +201,9 @@ def _emit(
 
 
 @hot_kernel
-def _add_listed(emission: Floats, weights: Rows, picked: Picked, listed: Listed) -> None:
+def _add_listed(
+    emission: Floats, weights: HybridMatrix, picked: ActiveFeatures, listed: SparseFeatures
+) -> None:
     for token in range(len(emission)):
         add_picked(emission[token], weights, picked, pick_listed(picked, 0, listed, token))
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from tagger.core.corpus import Observation, word_of
 from tagger.errors import TaggerError
-from tagger.features.featurizer import Encoder
+from tagger.features.featurizer import Featurizer
 from tagger.features.templates import JOINED, LISTED, PAIR, PREVIOUS
 from tagger.limits import MAX_WINDOW
 from tagger.models.decoder import Decoder
@@ -40,8 +40,8 @@ class Explanation(Sequence[tuple[str, float]]):
 
 
 def explain(decoder: Decoder, words: list[Observation], i: int) -> Explanation:
-    model, offsets = decoder.model, np.array((0, len(words)))
-    tagset, lattice = model.tagset, decoder.lattice(words, offsets)
+    model, bounds = decoder.model, np.array((0, len(words)))
+    tagset, lattice = model.tagset, decoder.lattice(words, bounds)
     path = decoder.best_path(lattice)
     allowed = np.ones((len(words), len(tagset)), bool)
     allowed[i] = tagset.label_ids != tagset.label_ids[path[i]]
@@ -52,15 +52,15 @@ def explain(decoder: Decoder, words: list[Observation], i: int) -> Explanation:
 
     last, before = (path[i - back] + 1 if i >= back else 0 for back in (1, 2))
     histories = (PREVIOUS, [last]), (PAIR, [before, last]), (JOINED, [last, lattice.context[i]])
-    features = [(int(model.encoder.rows(text, *values)), 1.0) for text, values in histories]
-    features += _observed(model.encoder, model.encoder.spelled(words, offsets), i)
+    features = [(int(model.featurizer.rows(text, *values)), 1.0) for text, values in histories]
+    features += _observed(model.featurizer, model.featurizer.spelled(words, bounds), i)
     rows = np.array([row for row, _ in features])
-    scores = model.chain.weights.take(rows, lattice.emission.shape[1])
+    scores = model.transitions.weights.take(rows, lattice.emission.shape[1])
     margins = scores[:, path[i]] - (0 if rival is None else scores[:, rival])
     weights: dict[str, float] = defaultdict(float)
     for (row, value), margin in zip(features, margins.tolist(), strict=True):
         if margin:
-            weights[model.encoder.name_of(row, tagset.names)] += value * margin
+            weights[model.featurizer.name_of(row, tagset.names)] += value * margin
     return Explanation(
         word_of(words[i]),
         tagset.tags[path[i]].label,
@@ -69,20 +69,24 @@ def explain(decoder: Decoder, words: list[Observation], i: int) -> Explanation:
     )
 
 
-def _observed(encoder: Encoder, words: list[Observation], i: int) -> Iterator[tuple[int, float]]:
+def _observed(
+    featurizer: Featurizer, words: list[Observation], i: int
+) -> Iterator[tuple[int, float]]:
     """The row and value of each feature of word `i` that reads no tag."""
     first = max(i - MAX_WINDOW, 0)
-    forms = encoder.forms(words[first : i + MAX_WINDOW + 1])
+    forms = featurizer.forms(words[first : i + MAX_WINDOW + 1])
     near = {first + n - i: n for n in range(len(forms["word"]))}
-    values, vectors = encoder.describe(forms), encoder.vectors_of(forms["word"])
-    column = {name: number for number, name in enumerate(encoder.attributes)}
-    for template in encoder.having("word") + encoder.having("words"):
+    values, vectors = featurizer.describe(forms), featurizer.vectors_of(forms["word"])
+    column = {name: number for number, name in enumerate(featurizer.attributes)}
+    for template in featurizer.having("word") + featurizer.having("words"):
         parts = zip(template.attributes, template.offsets, strict=True)
         seen = [values[near[at], column[name]] if at in near else 0 for name, at in parts]
-        yield int(encoder.rows(template.text, *seen)), 1.0
-    for offset, rows in zip(encoder.slots.offset.tolist(), encoder.slots.vector_rows, strict=True):
+        yield int(featurizer.rows(template.text, *seen)), 1.0
+    for offset, rows in zip(
+        featurizer.slots.offset.tolist(), featurizer.slots.vector_rows, strict=True
+    ):
         if offset in near:
             yield from zip(rows.tolist(), vectors[near[offset]].tolist(), strict=True)
-    if LISTED in encoder.templates:
-        listed = encoder.listed_rows([encoder.extract(words, np.array((0, len(words))))[i]])
+    if LISTED in featurizer.templates:
+        listed = featurizer.listed_rows([featurizer.extract(words, np.array((0, len(words))))[i]])
         yield from zip(listed.feature.tolist(), listed.value.tolist(), strict=True)

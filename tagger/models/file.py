@@ -15,11 +15,11 @@ from tagger.core.tagset import Tag, TagSet
 from tagger.errors import TaggerError
 from tagger.features.conventions import Conventions
 from tagger.features.extractors import FeatureFunction
-from tagger.features.featurizer import Encoder
+from tagger.features.featurizer import Featurizer
 from tagger.features.lexicon import Lexicon
 from tagger.features.vectors import Vectors
 from tagger.inference.lattice import width_for
-from tagger.kernels.matrix import Entries
+from tagger.kernels.matrix import CooMatrix
 from tagger.kinds import KINDS
 from tagger.models.model import Model
 
@@ -33,7 +33,7 @@ _MALFORMED = zlib.error, ValueError, TypeError, LookupError, AttributeError, Rec
 
 
 def to_bytes(model: Model) -> bytes:
-    encoder = model.encoder
+    featurizer = model.featurizer
     blocks: list[bytes] = []
 
     def store(array: Any) -> dict[str, Any]:
@@ -50,16 +50,16 @@ def to_bytes(model: Model) -> bytes:
         "data": model.data,
         "tags": model.tagset.tags,
         "scheme": model.tagset.scheme and asdict(model.tagset.scheme),
-        "conventions": encoder.conventions.to_dict(),
-        "templates": encoder.texts,
-        "functions": list(encoder.functions),
-        "feature_columns": encoder.feature_columns,
-        "gazetteers": list(encoder.gazetteers.items()),
-        "lexicon": [encoder.lexicon.words, encoder.lexicon.counts],
-        "values": encoder.values,
-        "entries": encoder.entries,
-        "vectors": encoder.vectors and encoder.vectors.parts(),
-        "keys": encoder.keys,
+        "conventions": featurizer.conventions.to_dict(),
+        "templates": featurizer.texts,
+        "functions": list(featurizer.functions),
+        "feature_columns": featurizer.feature_columns,
+        "gazetteers": list(featurizer.gazetteers.items()),
+        "lexicon": [featurizer.lexicon.words, featurizer.lexicon.counts],
+        "values": featurizer.values,
+        "entries": featurizer.entries,
+        "vectors": featurizer.vectors and featurizer.vectors.parts(),
+        "keys": featurizer.keys,
         "weights": model.weights,
         "extras": model.extras,
     }
@@ -124,10 +124,10 @@ def _parse(body: bytes) -> Any:
 
 def _build(state: dict[str, Any], functions: dict[str, FeatureFunction]) -> Model:
     words, counts = state["lexicon"]
-    encoder = Encoder(
+    featurizer = Featurizer(
         state["templates"],
         Conventions.from_dict(state["conventions"]),
-        Lexicon(words, Entries(*counts)),
+        Lexicon(words, CooMatrix(*counts)),
         state["values"],
         state["entries"],
         state["keys"],
@@ -138,27 +138,28 @@ def _build(state: dict[str, Any], functions: dict[str, FeatureFunction]) -> Mode
     )
     scheme = state["scheme"] and Scheme(**state["scheme"])
     tagset = TagSet(tuple(Tag(*tag) for tag in state["tags"]), scheme)
-    weights = Entries(*state["weights"])
+    weights = CooMatrix(*state["weights"])
     described = state["extras"], state["settings"], state["data"]
-    return Model(KINDS[state["kind"]], tagset, encoder, weights, *described)
+    return Model(KINDS[state["kind"]], tagset, featurizer, weights, *described)
 
 
 def _check(model: Model) -> None:
     """Compiled code checks no index, so anything that it will index with is checked here."""
-    encoder, tagset, vectors = model.encoder, model.tagset, model.encoder.vectors
+    featurizer, tagset, vectors = model.featurizer, model.tagset, model.featurizer.vectors
     can_go_on = tagset.legal[:, tagset.may_end].any(axis=1)  # From each tag, to one that may end.
     sound = {
         "weights": _has_sound_weights(model),
-        "features": encoder.keys.ndim == 1 and (np.diff(encoder.keys) > 0).all(),
+        "features": featurizer.keys.ndim == 1 and (np.diff(featurizer.keys) > 0).all(),
         "descriptions": isinstance(model.data, dict) and isinstance(model.settings, dict),
-        "counts": np.shape(model.extras.get("log_counts", encoder.keys)) == encoder.keys.shape,
-        "templates": len(encoder.templates) == len(encoder.texts),
+        "counts": np.shape(model.extras.get("log_counts", featurizer.keys))
+        == featurizer.keys.shape,
+        "templates": len(featurizer.templates) == len(featurizer.texts),
         "tags": tagset.tags[0].role == "O" and can_go_on.all(),
         "vectors": not vectors or vectors.table.shape[:-1] == (len(vectors.words),),
     }
     if faults := [part for part, is_sound in sound.items() if not is_sound]:
         raise ValueError(f"its {' and '.join(faults)} are out of range")
-    encoder.prepare()  # Fails unless every table that a template reads is there.
+    featurizer.prepare()  # Fails unless every table that a template reads is there.
 
 
 def _has_sound_weights(model: Model) -> bool:
@@ -169,7 +170,7 @@ def _has_sound_weights(model: Model) -> bool:
         row.ndim == 1
         and row.shape == column.shape == value.shape
         and (np.diff(places) > 0).all()
-        and ((row > 0) & (row < len(model.encoder.keys))).all()
+        and ((row > 0) & (row < len(model.featurizer.keys))).all()
         and ((column >= 0) & (column < len(model.tagset))).all()
         and (np.abs(value) < _LARGEST_WEIGHT).all()
         and (np.abs(model.extras.get("ending", 0)) < _LARGEST_WEIGHT).all()

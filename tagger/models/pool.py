@@ -21,15 +21,15 @@ T = TypeVar("T")
 class Batch(NamedTuple):
     sentences: slice
     tokens: slice
-    offsets: Ints  # Its own, from 0.
+    bounds: Ints  # Its own, from 0.
 
 
-def batches(offsets: Ints) -> list[Batch]:
+def batches(bounds: Ints) -> list[Batch]:
     """Cut sentences into batches of about BATCH_TOKENS tokens."""
-    marks = np.searchsorted(offsets, np.arange(BATCH_TOKENS, offsets[-1], BATCH_TOKENS))
-    cuts = dict.fromkeys([0, *marks.tolist(), len(offsets) - 1])
+    marks = np.searchsorted(bounds, np.arange(BATCH_TOKENS, bounds[-1], BATCH_TOKENS))
+    cuts = dict.fromkeys([0, *marks.tolist(), len(bounds) - 1])
     return [
-        Batch(slice(i, j), slice(offsets[i], offsets[j]), offsets[i : j + 1] - offsets[i])
+        Batch(slice(i, j), slice(bounds[i], bounds[j]), bounds[i : j + 1] - bounds[i])
         for i, j in pairwise(cuts)
     ]
 
@@ -43,7 +43,7 @@ class DecoderPool:
 
     def prepare(self) -> None:
         """Build the tables that tagging needs now, so that the first sentence does not wait."""
-        self._model.encoder.prepare()
+        self._model.featurizer.prepare()
         self.run(lambda decoder: decoder.best_path(decoder.lattice([], np.zeros(1, np.int64))))
 
     def run(self, work: Callable[[Decoder], T]) -> T:
@@ -57,7 +57,7 @@ class DecoderPool:
         return result
 
     def run_batches(
-        self, work: Callable[[Decoder, Batch], T], offsets: Ints, jobs: int = 1
+        self, work: Callable[[Decoder, Batch], T], bounds: Ints, jobs: int = 1
     ) -> list[T]:
         """The result for each batch, in order, from up to `jobs` threads (-1: one a core)."""
 
@@ -67,6 +67,6 @@ class DecoderPool:
         if not isinstance(jobs, Integral) or not (jobs > 0 or jobs == -1):
             raise TaggerError(f"jobs must be a whole number from 1, or -1 for all cores: {jobs!r}")
         if jobs == 1:
-            return list(map(run, batches(offsets)))
+            return list(map(run, batches(bounds)))
         with ThreadPoolExecutor(os.cpu_count() if jobs == -1 else jobs) as threads:
-            return list(threads.map(run, batches(offsets)))
+            return list(threads.map(run, batches(bounds)))

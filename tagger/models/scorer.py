@@ -8,37 +8,37 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagger.core.arrays import Floats, Ints
-from tagger.features.featurizer import Encoder, Slots
-from tagger.features.sparse import Listed
+from tagger.features.featurizer import Featurizer, Slots
+from tagger.features.sparse import SparseFeatures
 from tagger.kernels.jit import inline, routine, unsigned
-from tagger.kernels.matrix import Rows, add_row, prefetch_extent, prefetch_row
-from tagger.kernels.simd import LANES, load, spread, store
+from tagger.kernels.matrix import HybridMatrix, add_row, prefetch_extent, prefetch_row
+from tagger.kernels.simd import LANES, broadcast, load, store
 
 _AHEAD = 12
 
 
-class Picked(NamedTuple):
+class ActiveFeatures(NamedTuple):
     """Room for the features of one token: each a row of weights and the feature's value."""
 
     row: Ints
     value: Floats
 
     @classmethod
-    def for_encoder(cls, encoder: Encoder, listed: Listed) -> "Picked":
-        room = len(encoder.texts) + encoder.slots.vector_rows.size
+    def for_featurizer(cls, featurizer: Featurizer, listed: SparseFeatures) -> "ActiveFeatures":
+        room = len(featurizer.texts) + featurizer.slots.vector_rows.size
         room += int(np.diff(listed.start).max(initial=0))
         return cls(np.empty(room + 1, np.int32), np.empty(room + 1, np.float32))
 
 
 @inline
-def pick(picked: Picked, count: int, row: int, value: float) -> int:
+def pick(picked: ActiveFeatures, count: int, row: int, value: float) -> int:
     picked.row[unsigned(count)], picked.value[unsigned(count)] = row, value
     return count + (row != 0)
 
 
 @inline
 def pick_word(
-    picked: Picked, count: int, slots: Slots, slot: int, rows: Ints, vector: Floats
+    picked: ActiveFeatures, count: int, slots: Slots, slot: int, rows: Ints, vector: Floats
 ) -> int:
     """The features that a word gives the token for which it fills this slot of the window."""
     for template in range(slots.first[slot], slots.first[slot + 1]):
@@ -47,7 +47,7 @@ def pick_word(
 
 
 @inline
-def pick_vector(picked: Picked, count: int, slots: Slots, slot: int, vector: Floats) -> int:
+def pick_vector(picked: ActiveFeatures, count: int, slots: Slots, slot: int, vector: Floats) -> int:
     if len(vector) and slots.vector_rows[slot, 0]:
         for d in range(len(vector)):
             pick(picked, count + d, slots.vector_rows[slot, d], vector[d])
@@ -56,7 +56,9 @@ def pick_vector(picked: Picked, count: int, slots: Slots, slot: int, vector: Flo
 
 
 @inline
-def pick_token(picked: Picked, count: int, rows: Ints, listed: Listed, token: int) -> int:
+def pick_token(
+    picked: ActiveFeatures, count: int, rows: Ints, listed: SparseFeatures, token: int
+) -> int:
     """The features that no single word decides."""
     for template in range(len(rows)):
         count = pick(picked, count, rows[unsigned(template)], 1.0)
@@ -64,7 +66,7 @@ def pick_token(picked: Picked, count: int, rows: Ints, listed: Listed, token: in
 
 
 @inline
-def pick_listed(picked: Picked, count: int, listed: Listed, token: int) -> int:
+def pick_listed(picked: ActiveFeatures, count: int, listed: SparseFeatures, token: int) -> int:
     if len(listed.start):
         for i in range(listed.start[token], listed.start[token + 1]):
             count = pick(picked, count, listed.feature[i], listed.value[i])
@@ -73,7 +75,7 @@ def pick_listed(picked: Picked, count: int, listed: Listed, token: int) -> int:
 
 @routine
 def add_to_each(
-    out: Floats, step: int, weights: Rows, rows: Ints, count: int, targets: Ints
+    out: Floats, step: int, weights: HybridMatrix, rows: Ints, count: int, targets: Ints
 ) -> None:
     """out[i * step] += the row that each template gave word i of `count`. `targets` is scratch."""
     found = 0
@@ -89,7 +91,7 @@ def add_to_each(
 
 
 @inline
-def add_picked(out: Floats, weights: Rows, picked: Picked, count: int) -> None:
+def add_picked(out: Floats, weights: HybridMatrix, picked: ActiveFeatures, count: int) -> None:
     """out += w·f. This uses up `picked`."""
     # Dense rows are set aside, and then summed in a register rather than in memory.
     dense = 0
@@ -103,7 +105,7 @@ def add_picked(out: Floats, weights: Rows, picked: Picked, count: int) -> None:
             add_row(out, weights, row, value)
     picked.row[dense], picked.value[dense] = 0, 0  # Makes an odd number of them even.
     for j in range(0, len(out), LANES):
-        even, odd = load(out, j), spread(0.0)  # Two sums, so that neither waits for the other.
+        even, odd = load(out, j), broadcast(0.0)  # Two sums, so that neither waits for the other.
         for i in range(0, dense, 2):
             even = even + _term(weights, picked, unsigned(i), j)
             odd = odd + _term(weights, picked, unsigned(i + 1), j)
@@ -111,5 +113,5 @@ def add_picked(out: Floats, weights: Rows, picked: Picked, count: int) -> None:
 
 
 @inline
-def _term(weights: Rows, picked: Picked, i: int, j: int) -> Any:
-    return spread(picked.value[i]) * load(weights.value, picked.row[i] * LANES + j)
+def _term(weights: HybridMatrix, picked: ActiveFeatures, i: int, j: int) -> Any:
+    return broadcast(picked.value[i]) * load(weights.value, picked.row[i] * LANES + j)

@@ -12,29 +12,29 @@ from tagger.models.model import Model
 
 
 def summarise(model: Model, top: int) -> str:
-    encoder, tagset = model.encoder, model.tagset
-    vectors = encoder.vectors
+    featurizer, tagset = model.featurizer, model.tagset
+    vectors = featurizer.vectors
     facts = {
         "Kind": f"{model.kind.name} ({model.kind.summary})",
         "Tags": f"{len(tagset.labels)}: {' '.join(tagset.labels)}",
         "Scheme": tagset.scheme and tagset.scheme.name,
         "Settings": ", ".join(f"{name} {value}" for name, value in model.settings.items()),
         "Trained on": "; before that, ".join(_sources(model.data)),
-        "Templates": ", ".join(encoder.texts),
-        "Columns": encoder.feature_columns,
-        "Functions": ", ".join(encoder.functions),
-        "Gazetteers": ", ".join(f"{n} ({len(e):,})" for n, e in encoder.gazetteers.items()),
+        "Templates": ", ".join(featurizer.texts),
+        "Columns": featurizer.feature_columns,
+        "Functions": ", ".join(featurizer.functions),
+        "Gazetteers": ", ".join(f"{n} ({len(e):,})" for n, e in featurizer.gazetteers.items()),
         "Vectors": vectors and "{:,} × {}".format(*vectors.table.shape),
-        "Size": f"{len(encoder.keys) - 1:,} features, {len(model.weights.row):,} weights",
+        "Size": f"{len(featurizer.keys) - 1:,} features, {len(model.weights.row):,} weights",
     }
     lines = [
         textwrap.fill(f"{name:12}{fact}", 100, subsequent_indent=" " * 12, break_on_hyphens=False)
         for name, fact in facts.items()
         if fact
     ]
-    transitions = encoder.made_by([PREVIOUS])[model.weights.row]
+    transitions = featurizer.made_by([PREVIOUS])[model.weights.row]
     lines += _strongest(model, "transitions", transitions, top)
-    others = ~encoder.made_by([BIAS, PREVIOUS, PAIR])[model.weights.row]
+    others = ~featurizer.made_by([BIAS, PREVIOUS, PAIR])[model.weights.row]
     lines += _strongest(model, "features", others, top)
     return "\n".join("".join(c if c.isprintable() or c == "\n" else "?" for c in x) for x in lines)
 
@@ -52,5 +52,5 @@ def _strongest(model: Model, title: str, among: Bools, top: int) -> Iterator[str
     if len(row) and top:
         yield f"\nStrongest {title}"
     for i in np.argsort(-value, kind="stable")[:top]:
-        name = model.encoder.name_of(row[i], model.tagset.names)
+        name = model.featurizer.name_of(row[i], model.tagset.names)
         yield f"{value[i]:+8.2f}  {name}  →  {model.tagset.names[column[i]]}"

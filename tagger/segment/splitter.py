@@ -66,7 +66,7 @@ def _divide_runs(starts: Bools, tokens: Tokens) -> None:
 
 
 def _long_runs(starts: Bools) -> tuple[Ints, Ints]:
-    offsets = np.flatnonzero(starts)
-    lengths = np.diff(offsets)
+    bounds = np.flatnonzero(starts)
+    lengths = np.diff(bounds)
     long = lengths > MAX_RUNNING_TOKENS
-    return offsets[:-1][long], lengths[long]
+    return bounds[:-1][long], lengths[long]

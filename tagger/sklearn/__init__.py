@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from tagger.api.model import Tagger
 from tagger.api.train import span_f1
-from tagger.core.arrays import Ints, offsets_of, split
+from tagger.core.arrays import Ints, bounds_of, split
 from tagger.core.corpus import Corpus, CorpusBuilder
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
@@ -20,7 +20,7 @@ from tagger.kinds import kind_named
 from tagger.models.decoder import Decoder
 from tagger.models.model import Model
 from tagger.models.pool import Batch
-from tagger.training.blueprint import new_encoder
+from tagger.training.blueprint import new_featurizer
 from tagger.training.fit import fit
 from tagger.training.settings import applicable, settings_for
 
@@ -76,8 +76,10 @@ class SequenceTagger(BaseEstimator):  # type: ignore[misc]
             given |= {name: value for name, value in light.items() if given[name] is None}
         settings = settings_for(kind, given | {"dev": X_dev}, corpus.token_count)
         judge = None if X_dev is None and y_dev is None else _judge(*_labelled(X_dev, y_dev))
-        encoder = new_encoder(kind, settings, corpus, [LISTED])
-        self._tagger = Tagger(fit(kind, settings, encoder, corpus, features=features, judge=judge))
+        featurizer = new_featurizer(kind, settings, corpus, [LISTED])
+        self._tagger = Tagger(
+            fit(kind, settings, featurizer, corpus, features=features, judge=judge)
+        )
         self._tagger.decoders.prepare()
         self.classes_ = list(self._tagger.labels)
         return self
@@ -85,16 +87,16 @@ class SequenceTagger(BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Sequences) -> list[list[str]]:
         """The best labels for each sequence."""
         check_is_fitted(self)
-        features, offsets = _flattened(X)
-        return split(_best_labels(self._tagger, features, offsets), offsets)
+        features, bounds = _flattened(X)
+        return split(_best_labels(self._tagger, features, bounds), bounds)
 
     def predict_marginals(self, X: Sequences) -> list[list[dict[str, float]]]:
         """P(label | sequence) for each token of each sequence."""
         check_is_fitted(self)
         self._tagger.model.kind.check_probabilistic()
-        features, offsets = _flattened(X)
-        rows = _decode(self._tagger, features, offsets, lambda d, x: d.posteriors(x)[0].tolist())
-        return split([dict(zip(self.classes_, row, strict=True)) for row in rows], offsets)
+        features, bounds = _flattened(X)
+        rows = _decode(self._tagger, features, bounds, lambda d, x: d.posteriors(x)[0].tolist())
+        return split([dict(zip(self.classes_, row, strict=True)) for row in rows], bounds)
 
     def predict_single(self, xseq: Iterable[Any]) -> list[str]:
         return self.predict([xseq])[0]
@@ -111,7 +113,7 @@ class SequenceTagger(BaseEstimator):  # type: ignore[misc]
     def state_features_(self) -> dict[tuple[str, str], float]:
         """The weight of each (feature, tag). Span tags are BILOU, as the model holds them."""
         check_is_fitted(self)
-        return self._weights(LISTED, self._tagger.model.encoder.values["listed"])
+        return self._weights(LISTED, self._tagger.model.featurizer.values["listed"])
 
     @property
     def transition_features_(self) -> dict[tuple[str, str], float]:
@@ -123,7 +125,7 @@ class SequenceTagger(BaseEstimator):  # type: ignore[misc]
         self, template: str, names: list[str], first_value: int = 0
     ) -> dict[tuple[str, str], float]:
         model = self._tagger.model
-        rows = model.encoder.rows(template, np.arange(len(names)) + first_value)
+        rows = model.featurizer.rows(template, np.arange(len(names)) + first_value)
         name_of, tags = dict(zip(rows.tolist(), names, strict=True)), model.tagset.names
         entries = model.weights.where(np.isin(model.weights.row, rows))
         return {
@@ -146,18 +148,18 @@ def _lists(sequences: Any, name: str, items: str) -> list[list[Any]]:
 
 def _flattened(X: Sequences | None) -> tuple[list[Any], Ints]:
     sequences = _lists(X, "X", "feature dicts")
-    return list(chain.from_iterable(sequences)), offsets_of(map(len, sequences))
+    return list(chain.from_iterable(sequences)), bounds_of(map(len, sequences))
 
 
 def _labelled(X: Sequences | None, y: Sequences | None) -> tuple[list[Any], Corpus]:
     """Each token's features, and a corpus of their labels in which every word is blank."""
-    (features, offsets), sequences = _flattened(X), _lists(y, "y", "labels")
-    if len(sequences) != len(offsets) - 1:
-        raise TaggerError(f"X has {len(offsets) - 1:,} sequences, and y has {len(sequences):,}")
+    (features, bounds), sequences = _flattened(X), _lists(y, "y", "labels")
+    if len(sequences) != len(bounds) - 1:
+        raise TaggerError(f"X has {len(bounds) - 1:,} sequences, and y has {len(sequences):,}")
     if not features:
         raise TaggerError("X is empty: it has no tokens")
     builder = CorpusBuilder()
-    for i, (length, labels) in enumerate(zip(np.diff(offsets).tolist(), sequences, strict=True)):
+    for i, (length, labels) in enumerate(zip(np.diff(bounds).tolist(), sequences, strict=True)):
         if length != len(labels):
             raise TaggerError(f"X[{i}] has {length} tokens, and y[{i}] has {len(labels)} labels")
         builder.add([""] * length, labels)
@@ -167,25 +169,25 @@ def _labelled(X: Sequences | None, y: Sequences | None) -> tuple[list[Any], Corp
 def _decode(
     tagger: Tagger,
     features: list[Any],
-    offsets: Ints,
+    bounds: Ints,
     answer: Callable[[Decoder, Lattice], list[T]],
 ) -> list[T]:
     """One answer for each token."""
 
     def run(decoder: Decoder, batch: Batch) -> list[T]:
-        listed = tagger.model.encoder.listed_rows(features[batch.tokens])
-        return answer(decoder, decoder.lattice([""] * batch.offsets[-1], batch.offsets, listed))
+        listed = tagger.model.featurizer.listed_rows(features[batch.tokens])
+        return answer(decoder, decoder.lattice([""] * batch.bounds[-1], batch.bounds, listed))
 
-    return list(chain.from_iterable(tagger.decoders.run_batches(run, offsets)))
+    return list(chain.from_iterable(tagger.decoders.run_batches(run, bounds)))
 
 
-def _best_labels(tagger: Tagger, features: list[Any], offsets: Ints) -> list[str]:
+def _best_labels(tagger: Tagger, features: list[Any], bounds: Ints) -> list[str]:
     labels = tagger.model.tagset.label_of_tag
-    return _decode(tagger, features, offsets, lambda d, x: labels[d.best_path(x)].tolist())
+    return _decode(tagger, features, bounds, lambda d, x: labels[d.best_path(x)].tolist())
 
 
 def _accuracy(tagger: Tagger, features: list[Any], gold: Corpus) -> float:
-    predicted = np.array(_best_labels(tagger, features, gold.offsets), object)
+    predicted = np.array(_best_labels(tagger, features, gold.bounds), object)
     return float((predicted == np.array(gold.labels, object)[gold.label_ids]).mean())
 
 
@@ -195,7 +197,7 @@ def _judge(features: list[Any], gold: Corpus) -> Callable[[Model], float]:
         if not tagger.scheme:
             return _accuracy(tagger, features, gold)
         names = Vocabulary[str]()
-        predicted = names.add(_best_labels(tagger, features, gold.offsets))
+        predicted = names.add(_best_labels(tagger, features, gold.bounds))
         return span_f1(gold, list(names), predicted)
 
     return score

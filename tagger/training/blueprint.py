@@ -6,24 +6,24 @@ from tagger.core.corpus import Corpus
 from tagger.errors import TaggerError
 from tagger.features.conventions import Conventions
 from tagger.features.extractors import Extractor, default_extractors, named, sort_extractors
-from tagger.features.featurizer import Encoder
+from tagger.features.featurizer import Featurizer
 from tagger.features.lexicon import Lexicon
 from tagger.features.templates import BIAS, EMITTED, JOINED, LISTED, MAX_TEMPLATES, PAIR, PREVIOUS
 from tagger.features.vectors import Vectors
-from tagger.kernels.matrix import Entries
+from tagger.kernels.matrix import CooMatrix
 from tagger.kinds import Kind
 from tagger.training.settings import Settings
 
 
-def new_encoder(
+def new_featurizer(
     kind: Kind,
     settings: Settings,
     corpus: Corpus,
     extractors: Iterable[Extractor] | None = None,
     vectors: Vectors | None = None,
     gazetteers: dict[str, list[str]] | None = None,
-) -> Encoder:
-    """An encoder that has its templates, and has yet to see any words."""
+) -> Featurizer:
+    """A featurizer that has its templates, and has yet to see any words."""
     columns = corpus.feature_columns if kind.loss != "counts" else 0
     texts, functions = sort_extractors(
         default_extractors(settings.window, columns) if extractors is None else extractors
@@ -39,20 +39,20 @@ def new_encoder(
         texts.append(LISTED)
     if vectors is not None:
         texts += [f"vector[{offset}]" for offset in (-1, 0, 1) if abs(offset) <= settings.window]
-    encoder = Encoder(
+    featurizer = Featurizer(
         list(dict.fromkeys(texts)),
         Conventions.learn(corpus),
-        Lexicon([], Entries.none()),
+        Lexicon([], CooMatrix.none()),
         feature_columns=columns,
         vectors=vectors,
         gazetteers=gazetteers or {},
         functions=named(functions),
     )
-    if len(encoder.texts) > MAX_TEMPLATES:
+    if len(featurizer.texts) > MAX_TEMPLATES:
         raise TaggerError(f"more than {MAX_TEMPLATES} templates: use fewer columns or less window")
-    for name in encoder.attributes:
+    for name in featurizer.attributes:
         if name.startswith("column") and int(name.removeprefix("column")) > columns:
             raise TaggerError(f"a template reads {name}; the corpus has {columns} feature columns")
-    if vectors is None and encoder.having("vector"):
+    if vectors is None and featurizer.having("vector"):
         raise TaggerError("a template reads word vectors, but no vectors were given")
-    return encoder
+    return featurizer

@@ -18,7 +18,7 @@ _LARGEST_SCALE = 1.25  # Sentences that are all tagged right would have it grow 
 
 def held_out(learner: Learner, random: np.random.Generator) -> Ints:
     """A few sentences to calibrate on, or none if the corpus is too small to spare them."""
-    lengths = np.diff(learner.design.evidence.offsets)
+    lengths = np.diff(learner.design.evidence.bounds)
     runs = random.permutation(len(lengths) // _RUN + 1)
     order = np.argsort(runs[learner.sentences // _RUN], kind="stable")
     held = order[np.cumsum(lengths[order]) <= min(_HELD_SHARE * lengths.sum(), _HELD_TOKENS[1])]
@@ -27,7 +27,7 @@ def held_out(learner: Learner, random: np.random.Generator) -> Ints:
 
 def best_scale(learner: Learner, sentences: Ints) -> float:
     """The factor on all weights that makes these sentences' tags likeliest."""
-    weights = learner.chain.weights
+    weights = learner.transitions.weights
     original, no_step = weights.value.copy(), Online.start(NO_STEP, weights)
 
     @cache

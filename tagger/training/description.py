@@ -10,11 +10,11 @@ from tagger.core.arrays import Floats, Ints
 from tagger.core.corpus import Corpus
 from tagger.core.tagset import TagSet
 from tagger.core.vocabulary import Vocabulary
-from tagger.features.featurizer import CLASSES, EDGE, Encoder
+from tagger.features.featurizer import CLASSES, EDGE, Featurizer
 from tagger.features.lexicon import FOLDS, UNLISTED, Lexicon, tag_classes
-from tagger.features.sparse import NOTHING_LISTED, Listed, list_features
+from tagger.features.sparse import NO_FEATURES, SparseFeatures, list_features
 from tagger.features.templates import LISTED
-from tagger.kernels.matrix import Entries
+from tagger.kernels.matrix import CooMatrix
 
 _CORRECTIONS = 1 << 21  # The most (word, previous tag) pairs that the decoder keeps a table of.
 
@@ -22,38 +22,42 @@ _CORRECTIONS = 1 << 21  # The most (word, previous tag) pairs that the decoder k
 class Description(NamedTuple):
     """A word has more than one type here if the folds of the lexicon disagree about it."""
 
-    encoder: Encoder
+    featurizer: Featurizer
     types: Ints  # [tokens]; type 0 is the edge of the sentence
     values: Ints  # [types, attributes]
     vectors: Floats  # [types, dimensions]
-    listed: Listed
+    listed: SparseFeatures
 
 
 def count_words(old: Lexicon, words: Sequence[str], type_ids: Ints, gold: Ints) -> Lexicon:
     """The old lexicon with a corpus's counts added."""
     vocabulary = Vocabulary.of(old.words)
-    tokens = Entries(vocabulary.add(words)[type_ids], gold, np.ones(len(gold), np.float32))
-    return Lexicon(list(vocabulary), Entries.join([old.counts, tokens]))
+    tokens = CooMatrix(vocabulary.add(words)[type_ids], gold, np.ones(len(gold), np.float32))
+    return Lexicon(list(vocabulary), CooMatrix.join([old.counts, tokens]))
 
 
 def describe(
-    encoder: Encoder, corpus: Corpus, tagset: TagSet, gold: Ints, features: Sequence[Any] | None
+    featurizer: Featurizer,
+    corpus: Corpus,
+    tagset: TagSet,
+    gold: Ints,
+    features: Sequence[Any] | None,
 ) -> Description:
-    """Extend the encoder's tables with a corpus. `features` stands in for its functions."""
-    forms = encoder.forms(corpus.types)
-    lexicon = count_words(encoder.lexicon, forms["word"], corpus.type_ids, gold)
+    """Extend the featurizer's tables with a corpus. `features` stands in for its functions."""
+    forms = featurizer.forms(corpus.types)
+    lexicon = count_words(featurizer.lexicon, forms["word"], corpus.type_ids, gold)
     tables = {CLASSES: Vocabulary.of([EDGE, ""])}
-    tables |= {name: Vocabulary.of(names) for name, names in encoder.values.items()}
+    tables |= {name: Vocabulary.of(names) for name, names in featurizer.values.items()}
 
     # Folds are stretches of text, so that a word of only one document is unknown in it.
     folds = np.repeat(np.arange(len(corpus)) * FOLDS // len(corpus), corpus.lengths)
     present = np.bincount(corpus.type_ids.astype(np.int64) * FOLDS + folds) > 0
     word, fold = np.divmod(np.flatnonzero(present), FOLDS)
     variants = (np.cumsum(present) - 1)[corpus.type_ids.astype(np.int64) * FOLDS + folds]
-    jackknife = _Jackknife(encoder.lexicon, lexicon, forms["word"], word, fold, variants, gold)
+    jackknife = _Jackknife(featurizer.lexicon, lexicon, forms["word"], word, fold, variants, gold)
 
-    values = np.zeros((len(word) + 1, len(encoder.attributes)), np.int32)
-    for column, (name, attribute) in enumerate(encoder.attributes.items()):
+    values = np.zeros((len(word) + 1, len(featurizer.attributes)), np.int32)
+    for column, (name, attribute) in enumerate(featurizer.attributes.items()):
         form, part, table = attribute
         texts = [text[part] for text in forms[form]]
         if attribute.reads_lexicon:
@@ -66,18 +70,18 @@ def describe(
         else:
             values[1:, column] = vocabulary.add(texts)[word]
 
-    listed = NOTHING_LISTED
-    if LISTED in encoder.templates:
+    listed = NO_FEATURES
+    if LISTED in featurizer.templates:
         if features is None:
-            features = encoder.extract(corpus.observations(), corpus.offsets)
+            features = featurizer.extract(corpus.observations(), corpus.bounds)
         listed = list_features(features, tables.setdefault("listed", Vocabulary()))
 
     # Most variants of a word turn out the same, and are merged with the one before.
     differs = (np.diff(word, prepend=-1) != 0) | (values[1:] != values[:-1]).any(axis=1)
-    vectors = encoder.vectors_of([*forms["word"], ""])[np.append(-1, word[differs])]
+    vectors = featurizer.vectors_of([*forms["word"], ""])[np.append(-1, word[differs])]
     return Description(
         replace(
-            encoder,
+            featurizer,
             lexicon=lexicon,
             values={name: list(table) for name, table in tables.items()},
             entries={name: table[:-1, FOLDS].copy() for name, table in jackknife.tables.items()},
@@ -105,7 +109,7 @@ class _Jackknife:
         self._lexicon, self._word, self._fold = lexicon, word, fold
         self.tables: dict[str, Ints] = {}
         self._numbers = {form: Vocabulary.of(texts) for form, (texts, _) in lexicon.forms.items()}
-        new = Entries.join([Entries(variants, gold, np.ones(len(gold), np.float32))])
+        new = CooMatrix.join([CooMatrix(variants, gold, np.ones(len(gold), np.float32))])
         entry = self._numbers["word"].add(words)[word]
         self._words = np.concatenate([old.counts.row, entry[new.row]])
         self._tags = np.concatenate([old.counts.column, new.column])

@@ -9,10 +9,10 @@ import numpy as np
 from tagger.core.arrays import Bools, Floats, ranges
 from tagger.core.corpus import Corpus
 from tagger.core.tagset import TagSet
-from tagger.features.featurizer import Encoder
+from tagger.features.featurizer import Featurizer
 from tagger.features.templates import BIAS
 from tagger.inference.lattice import width_for
-from tagger.kernels.matrix import Entries, Rows
+from tagger.kernels.matrix import CooMatrix, HybridMatrix
 from tagger.kinds import Kind
 from tagger.models.model import Model
 from tagger.training.calibration import best_scale, held_out
@@ -23,7 +23,7 @@ from tagger.training.hmm import fit_counts
 from tagger.training.layout import drop_unused, is_real_valued, lay_out
 from tagger.training.passes import Learner
 from tagger.training.settings import SMALL_CORPUS, Settings
-from tagger.training.standardizer import Units
+from tagger.training.standardizer import Standardizer
 from tagger.training.warm_start import old_counts, old_weights
 
 _LEAST_WEIGHT, _STEP = 0.04, 1 / 32  # Smaller weights and finer steps change no dev score.
@@ -34,7 +34,7 @@ _PATIENCE = {"adagrad": 3, "lbfgs": 15}  # Epochs without a better dev score bef
 def fit(
     kind: Kind,
     settings: Settings,
-    encoder: Encoder,
+    featurizer: Featurizer,
     corpus: Corpus,
     *,
     old: Model | None = None,
@@ -42,20 +42,20 @@ def fit(
     judge: Callable[[Model], float] | None = None,
     advance: Callable[[], None] = lambda: None,
 ) -> Model:
-    """Train a model with the encoder's templates, going on from `old` if it is given.
+    """Train a model with the featurizer's templates, going on from `old` if it is given.
 
     `features` lists each token's own features. `judge` scores the model after each epoch, and the
     best is kept. `advance` is called after each epoch.
     """
-    labelled = corpus.labels, corpus.label_ids, corpus.offsets
+    labelled = corpus.labels, corpus.label_ids, corpus.bounds
     tagset = TagSet.of(*labelled, old.tagset if old else None)
     gold = tagset.encode(*labelled)
     if kind.loss == "counts":
-        return fit_counts(kind, encoder, tagset, corpus, gold, old)
-    described = describe(encoder, corpus, tagset, gold, features)
+        return fit_counts(kind, featurizer, tagset, corpus, gold, old)
+    described = describe(featurizer, corpus, tagset, gold, features)
     least_count = 1 if corpus.token_count < SMALL_CORPUS else 2
-    design = build_design(described, tagset, gold, corpus.offsets, least_count)
-    units = Units.of(design.evidence.listed, len(design.encoder.keys))
+    design = build_design(described, tagset, gold, corpus.bounds, least_count)
+    units = Standardizer.of(design.evidence.listed, len(design.featurizer.keys))
     listed = units.standardise(design.evidence.listed)
     counts = design.counts + old_counts(old, design)
     design = replace(design, evidence=design.evidence._replace(listed=listed), counts=counts)
@@ -79,14 +79,14 @@ class _Epochs:
         self,
         kind: Kind,
         learner: Learner,
-        units: Units,
+        units: Standardizer,
         judge: Callable[[Model], float] | None,
         patience: int,
         advance: Callable[[], None],
     ) -> None:
         self._kind, self._learner, self._units, self._judge = kind, learner, units, judge
         self._patience, self._advance = patience, advance
-        self._values, self._scale = learner.chain.weights.value, 1.0
+        self._values, self._scale = learner.transitions.weights.value, 1.0
         self._scores: list[float] = []
 
     def watch(self, values: Floats, scale: float) -> bool:
@@ -107,22 +107,27 @@ class _Epochs:
         return model
 
     def _model(self, values: Floats) -> Model:
-        design, weights = self._learner.design, self._learner.chain.weights._replace(value=values)
+        design, weights = (
+            self._learner.design,
+            self._learner.transitions.weights._replace(value=values),
+        )
         keep = np.abs(values) > _LEAST_WEIGHT
         start, size = weights.extent[_kept_exact(design, self._units)].T
         keep[ranges(start, size)] = True
         return _compact(self._kind, design, self._units, weights.entries(keep), self._scale, _STEP)
 
 
-def _fit_by_solving(kind: Kind, settings: Settings, design: Design, units: Units) -> Model:
+def _fit_by_solving(kind: Kind, settings: Settings, design: Design, units: Standardizer) -> Model:
     from tagger.training.solving import solve
 
     least, exact = _LEAST_SOLVED_WEIGHT[kind.loss], _kept_exact(design, units)
     parts = solve(design, kind.loss, settings.l2)
-    weights = Entries.join([p.where((np.abs(p.value) > least) | exact[p.row]) for p in parts])
+    weights = CooMatrix.join([p.where((np.abs(p.value) > least) | exact[p.row]) for p in parts])
     scale = 1.0
     if kind.probabilistic:
-        rows = Rows.lay_out(weights, np.zeros(len(exact), bool), width_for(len(design.tagset)))
+        rows = HybridMatrix.lay_out(
+            weights, np.zeros(len(exact), bool), width_for(len(design.tagset))
+        )
         learner = Learner(design, rows, kind.local)
         sample = held_out(learner, np.random.default_rng(settings.seed))
         scale = best_scale(learner, sample if len(sample) else learner.sentences)
@@ -130,22 +135,24 @@ def _fit_by_solving(kind: Kind, settings: Settings, design: Design, units: Units
 
 
 def _compact(
-    kind: Kind, design: Design, units: Units, weights: Entries, scale: float, step: float
+    kind: Kind, design: Design, units: Standardizer, weights: CooMatrix, scale: float, step: float
 ) -> Model:
     """Round the weights of binary features to multiples of `step`, which then compress well."""
     exact = _kept_exact(design, units)[weights.row]
     value = np.where(exact, weights.value, np.rint(weights.value / step) * step) * scale
     weights = weights._replace(value=value.astype(np.float32)).where(value != 0)
-    encoder, weights = drop_unused(design.encoder, units.for_raw_values(weights, _bias(design)))
-    counts = design.counts[np.searchsorted(design.encoder.keys, encoder.keys)]
+    featurizer, weights = drop_unused(
+        design.featurizer, units.for_raw_values(weights, _bias(design))
+    )
+    counts = design.counts[np.searchsorted(design.featurizer.keys, featurizer.keys)]
     extras = {"scale": scale, "log_counts": np.rint(np.log2(counts + 1)).astype(np.int8)}
-    return Model(kind, design.tagset, encoder, weights, extras)
+    return Model(kind, design.tagset, featurizer, weights, extras)
 
 
-def _kept_exact(design: Design, units: Units) -> Bools:
+def _kept_exact(design: Design, units: Standardizer) -> Bools:
     """The rows whose weights are neither dropped nor rounded, since their values may be large."""
-    return is_real_valued(design.encoder) & ~units.binary
+    return is_real_valued(design.featurizer) & ~units.binary
 
 
 def _bias(design: Design) -> int:
-    return int(design.encoder.rows(BIAS))
+    return int(design.featurizer.rows(BIAS))

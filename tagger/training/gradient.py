@@ -28,7 +28,7 @@ Watcher = Callable[[Floats, float], bool]
 
 
 def fit_lbfgs(learner: Learner, settings: Settings, watch: Watcher) -> None:
-    weights, gradient = learner.chain.weights, learner.tally.value
+    weights, gradient = learner.transitions.weights, learner.tally.value
     start, no_step = weights.value.copy(), Online.start(NO_STEP, weights)
 
     # The search is over the change from the start, which the penalty therefore pulls towards.
@@ -45,7 +45,7 @@ def fit_lbfgs(learner: Learner, settings: Settings, watch: Watcher) -> None:
 def fit_online(
     learner: Learner, kind: Kind, settings: Settings, watch: Watcher, old: Model | None
 ) -> None:
-    weights, averaged = learner.chain.weights, kind.loss == "perceptron"
+    weights, averaged = learner.transitions.weights, kind.loss == "perceptron"
     start = weights.value.copy() if weights.value.any() else None
     optimizer = Online.start(AVERAGED if averaged else ADAGRAD, weights, _RATE, _DAMPING)
     if old and not averaged:
@@ -62,7 +62,7 @@ def fit_online(
     if not averaged:  # A step moves a token's scores in proportion to its number of features.
         features = learner.design.counts.sum() / len(learner.design.gold)
         rates *= np.clip(_FEW_FEATURES / features, 1, 4)
-        rates *= _PACE_WITH_VECTORS if learner.design.encoder.vectors else 1
+        rates *= _PACE_WITH_VECTORS if learner.design.featurizer.vectors else 1
     # The sentences held out join half way, and are then seen twice as often.
     half = settings.epochs // 2 if len(held) else 0
     halves = np.delete(learner.sentences, held), np.concatenate([learner.sentences, held])

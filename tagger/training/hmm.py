@@ -10,10 +10,10 @@ from tagger.core.corpus import Corpus, word_of
 from tagger.core.tagset import TagSet
 from tagger.core.vocabulary import Vocabulary
 from tagger.features.attributes import LONGEST_ENDING, endings
-from tagger.features.featurizer import EDGE, Encoder
+from tagger.features.featurizer import EDGE, Featurizer
 from tagger.features.lexicon import Lexicon
 from tagger.features.templates import BIAS, EMITTED, PAIR, PREVIOUS
-from tagger.kernels.matrix import Entries
+from tagger.kernels.matrix import CooMatrix
 from tagger.kinds import Kind
 from tagger.models.model import Model
 from tagger.training.description import count_words
@@ -28,46 +28,51 @@ _LOWER_CASE_SHARE = 0.65
 _FLOOR = -100.0  # log P(word | tag) for a tag that the word cannot have, unless it is pinned.
 _BLOCK = 4096
 
-Part = tuple[Ints, Entries]  # Some features' keys, and their weights with rows numbered from 0.
+Part = tuple[Ints, CooMatrix]  # Some features' keys, and their weights with rows numbered from 0.
 
 
 def fit_counts(
-    kind: Kind, encoder: Encoder, tagset: TagSet, corpus: Corpus, gold: Ints, old: Model | None
+    kind: Kind,
+    featurizer: Featurizer,
+    tagset: TagSet,
+    corpus: Corpus,
+    gold: Ints,
+    old: Model | None,
 ) -> Model:
-    words = encoder.conventions.plain(list(map(word_of, corpus.types)))
-    lexicon = count_words(encoder.lexicon, words, corpus.type_ids, gold)
+    words = featurizer.conventions.plain(list(map(word_of, corpus.types)))
+    lexicon = count_words(featurizer.lexicon, words, corpus.type_ids, gold)
     extras: dict[str, Any] = {}
     parts: list[Part] = []
     if kind.name == "baseline":
         names, emission = _frequencies(lexicon, len(tagset))
     else:
         names, emission = _emissions(lexicon, len(tagset))
-        extras["trigrams"] = _count_trigrams(gold, corpus.offsets, old)
-        parts, extras["ending"] = _transitions(encoder, extras["trigrams"], len(tagset))
-        floor = Entries.of(np.full((1, len(tagset)), _FLOOR))
-        parts.append((encoder.templates[BIAS].key().reshape(1), floor))
-    parts.append((encoder.templates[EMITTED].key(np.arange(len(names)) + 1), emission))
+        extras["trigrams"] = _count_trigrams(gold, corpus.bounds, old)
+        parts, extras["ending"] = _transitions(featurizer, extras["trigrams"], len(tagset))
+        floor = CooMatrix.of(np.full((1, len(tagset)), _FLOOR))
+        parts.append((featurizer.templates[BIAS].key().reshape(1), floor))
+    parts.append((featurizer.templates[EMITTED].key(np.arange(len(names)) + 1), emission))
 
     keys, weights = [np.full(1, -1)], []
     for some_keys, entries in sorted(parts, key=lambda part: part[0][0]):
         weights.append(entries._replace(row=entries.row + sum(map(len, keys))))
         keys.append(some_keys)
     values = {"emitted": [EDGE, *names]}
-    encoder = replace(encoder, lexicon=lexicon, values=values, keys=np.concatenate(keys))
-    return Model(kind, tagset, encoder, Entries.stack(weights), extras)
+    featurizer = replace(featurizer, lexicon=lexicon, values=values, keys=np.concatenate(keys))
+    return Model(kind, tagset, featurizer, CooMatrix.stack(weights), extras)
 
 
-def _frequencies(lexicon: Lexicon, tags: int) -> tuple[list[str], Entries]:
+def _frequencies(lexicon: Lexicon, tags: int) -> tuple[list[str], CooMatrix]:
     """P(tag | word), with ties going to the commoner tag; P(tag) for an unknown word."""
     word, tag, count = lexicon.counts
     prior = np.bincount(tag, count, tags) / count.sum()
     share = (count + prior[tag] / 2) / (np.bincount(word, count)[word] + 0.5)
-    known = Entries(word, tag, share.astype(np.float32))
-    unknown = Entries.of(prior[None], len(lexicon.words))
-    return [*(f"={word}" for word in lexicon.words), "*"], Entries.stack([known, unknown])
+    known = CooMatrix(word, tag, share.astype(np.float32))
+    unknown = CooMatrix.of(prior[None], len(lexicon.words))
+    return [*(f"={word}" for word in lexicon.words), "*"], CooMatrix.stack([known, unknown])
 
 
-def _emissions(lexicon: Lexicon, tags: int) -> tuple[list[str], Entries]:
+def _emissions(lexicon: Lexicon, tags: int) -> tuple[list[str], CooMatrix]:
     """log P(word | tag) = log P(tag | word) + log P(word) - log P(tag), above the floor.
 
     P(tag | word) is smoothed towards P(tag | ending), which alone serves an unknown word. For
@@ -80,13 +85,15 @@ def _emissions(lexicon: Lexicon, tags: int) -> tuple[list[str], Entries]:
     capitalised = by_ending[names.index("X*") if "X*" in names else 0]
     lower = np.array([text.islower() for text in lexicon.words])
     all_names: list[str] = []
-    parts: list[Entries] = []
+    parts: list[CooMatrix] = []
 
     def add(labels: list[str], posterior: Floats, log_word: Floats) -> None:
         likely = posterior >= _LEAST_SHARE * posterior.max(axis=1, keepdims=True)
-        row, column, value = Entries.of(posterior * likely)
+        row, column, value = CooMatrix.of(posterior * likely)
         score = np.log(value) + log_word[row] - log_prior[column] - _FLOOR
-        parts.append(Entries(row + len(all_names), column, (np.rint(score * 64) / 64).astype("f4")))
+        parts.append(
+            CooMatrix(row + len(all_names), column, (np.rint(score * 64) / 64).astype("f4"))
+        )
         all_names.extend(labels)
 
     add(names, by_ending, np.zeros(len(names)))
@@ -101,7 +108,7 @@ def _emissions(lexicon: Lexicon, tags: int) -> tuple[list[str], Entries]:
         # An unknown capitalised word may be a known one at the start of a sentence.
         mixed = _LOWER_CASE_SHARE * posterior[lower[block]] + (1 - _LOWER_CASE_SHARE) * capitalised
         add([f"~{text}" for text in texts if text.islower()], mixed, np.zeros(len(mixed)))
-    return all_names, Entries.stack(parts)
+    return all_names, CooMatrix.stack(parts)
 
 
 def _ending_model(
@@ -136,10 +143,10 @@ def _ending_model(
     return [name for name, is_kept in zip(every, kept, strict=True) if is_kept], votes, longest
 
 
-def _count_trigrams(gold: Ints, offsets: Ints, old: Model | None) -> Ints:
+def _count_trigrams(gold: Ints, bounds: Ints, old: Model | None) -> Ints:
     """Rows of (before, last, next, count). Tag t is t + 1; 0 is the start, or the end."""
-    last, before = history(gold, offsets)
-    final = offsets[1:][np.diff(offsets) > 0] - 1
+    last, before = history(gold, bounds)
+    final = bounds[1:][np.diff(bounds) > 0] - 1
     ends = [last[final], gold[final] + 1, np.zeros_like(final)]
     seen = np.vstack([np.hstack([[before, last, gold + 1], ends]), np.ones(len(gold) + len(final))])
     seen = np.hstack([seen, old.extras["trigrams"].T]) if old else seen
@@ -148,19 +155,19 @@ def _count_trigrams(gold: Ints, offsets: Ints, old: Model | None) -> Ints:
     return np.stack([*np.unravel_index(keys, shape), np.bincount(which, seen[3]).astype(int)], 1)
 
 
-def _transitions(encoder: Encoder, trigrams: Ints, tags: int) -> tuple[list[Part], Floats]:
+def _transitions(featurizer: Featurizer, trigrams: Ints, tags: int) -> tuple[list[Part], Floats]:
     """log P(q | q'); what knowing the tag before q' adds to it; and log P(end | history)."""
     before, last, following, count = trigrams.T
     unigram = np.bincount(following, count, tags + 1) + 0.1
     bigram = _interpolate(last, following, count, np.tile(unigram / unigram.sum(), (tags + 1, 1)))
-    keys = encoder.templates[PREVIOUS].key(np.arange(tags + 1))
-    parts = [(keys, Entries.of(np.log(bigram[:, 1:])))]
+    keys = featurizer.templates[PREVIOUS].key(np.arange(tags + 1))
+    parts = [(keys, CooMatrix.of(np.log(bigram[:, 1:])))]
     ending = np.log(bigram[None, 1:, 0])
-    if PAIR in encoder.templates:
-        keys, which = np.unique(encoder.templates[PAIR].key(before, last), return_inverse=True)
-        before, last = encoder.templates[PAIR].values(keys)
+    if PAIR in featurizer.templates:
+        keys, which = np.unique(featurizer.templates[PAIR].key(before, last), return_inverse=True)
+        before, last = featurizer.templates[PAIR].values(keys)
         gain = np.log(_interpolate(which, following, count, bigram[last]) / bigram[last])
-        parts.append((keys, Entries.of(gain[:, 1:])))
+        parts.append((keys, CooMatrix.of(gain[:, 1:])))
         ending = np.tile(ending, (tags + 1, 1))
         ending[before[last > 0] - 1, last[last > 0] - 1] += gain[last > 0, 0]
     return parts, ending.astype(np.float32)

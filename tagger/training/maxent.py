@@ -7,12 +7,12 @@ import numpy as np
 from tagger.core.arrays import Floats, Ints
 from tagger.core.tagset import Tag, TagSet
 from tagger.features.conventions import Conventions
-from tagger.features.featurizer import Encoder
+from tagger.features.featurizer import Featurizer
 from tagger.features.lexicon import Lexicon
-from tagger.features.sparse import Listed
+from tagger.features.sparse import SparseFeatures
 from tagger.features.templates import BIAS, LISTED
 from tagger.inference.lattice import width_for
-from tagger.kernels.matrix import Entries, Rows
+from tagger.kernels.matrix import CooMatrix, HybridMatrix
 from tagger.training.description import Description
 from tagger.training.design import build_design
 from tagger.training.optimizers import lbfgs
@@ -25,8 +25,8 @@ _ITERATIONS = 1_000
 def fit_maxent(matrix: Any, gold: Ints, classes: int, l2: float) -> tuple[Floats, Floats]:
     """The weights [classes, columns] and the unpenalised biases. Of two classes, the second's."""
     learner = _learner(matrix, gold, classes)
-    encoder, rows = learner.design.encoder, learner.chain.weights
-    features = np.append(encoder.rows(BIAS), encoder.rows(LISTED, np.arange(matrix.shape[1])))
+    featurizer, rows = learner.design.featurizer, learner.transitions.weights
+    features = np.append(featurizer.rows(BIAS), featurizer.rows(LISTED, np.arange(matrix.shape[1])))
     free = np.arange(1 if classes == 2 else 0, classes)
     places = rows.extent[features, :1] + free
     penalty = np.append(0.0, np.full(matrix.shape[1], l2))[:, None]
@@ -51,14 +51,18 @@ def fit_maxent(matrix: Any, gold: Ints, classes: int, l2: float) -> tuple[Floats
 
 
 def _learner(matrix: Any, gold: Ints, classes: int) -> Learner:
-    encoder = Encoder([BIAS, LISTED], Conventions(), Lexicon([], Entries.none()))
-    encoder.keys = np.append([-1, 0], encoder.templates[LISTED].key(np.arange(matrix.shape[1])))
-    listed = Listed(
+    featurizer = Featurizer([BIAS, LISTED], Conventions(), Lexicon([], CooMatrix.none()))
+    featurizer.keys = np.append(
+        [-1, 0], featurizer.templates[LISTED].key(np.arange(matrix.shape[1]))
+    )
+    listed = SparseFeatures(
         matrix.indptr.astype("i8"), matrix.indices.astype("i4"), matrix.data.astype("f4")
     )
     blank_word = np.ones(len(gold), np.int32), np.zeros((2, 0), np.int32), np.zeros((2, 0), "f4")
     tagset = TagSet(tuple(Tag(str(number)) for number in range(classes)))
-    described = Description(encoder, *blank_word, listed)
+    described = Description(featurizer, *blank_word, listed)
     design = build_design(described, tagset, gold, np.arange(len(gold) + 1), 1)
-    dense = np.arange(len(design.encoder.keys)) > 0
-    return Learner(design, Rows.lay_out(Entries.none(), dense, width_for(classes)), local=True)
+    dense = np.arange(len(design.featurizer.keys)) > 0
+    return Learner(
+        design, HybridMatrix.lay_out(CooMatrix.none(), dense, width_for(classes)), local=True
+    )

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger.core.arrays import Floats, Ints
-from tagger.inference.lattice import Chain, Lattice
-from tagger.inference.pruning import Bounds, beam_bounds
+from tagger.inference.lattice import Lattice, Transitions
+from tagger.inference.pruning import Pruning, beam_pruning
 from tagger.inference.trellis import Trellis, Workspace
 from tagger.kernels.jit import inline, kernel, unsigned
-from tagger.kernels.matrix import Rows, Tally, prefetch_extent, prefetch_row, tally_row
+from tagger.kernels.matrix import Gradient, HybridMatrix, prefetch_extent, prefetch_row, tally_row
 from tagger.kernels.simd import LANES, aligned_zeros, copy, prefetch
-from tagger.models.model import blank_scores, build_chain
-from tagger.models.scorer import Picked, add_picked
+from tagger.models.model import blank_scores, build_transitions
+from tagger.models.scorer import ActiveFeatures, add_picked
 from tagger.training.design import Design, Evidence, pick_all
 from tagger.training.losses import NO_BEAM, global_loss, local_softmax
 from tagger.training.optimizers.online import Online, take_step
@@ -31,7 +31,7 @@ class Objective(NamedTuple):
 
 
 class _Scratch(NamedTuple):
-    picked: Picked
+    picked: ActiveFeatures
     blank: Floats
     lattice: Lattice
     gradient: Floats
@@ -42,18 +42,20 @@ class _Scratch(NamedTuple):
 class Learner:
     """Runs passes over a design, and updates `weights` in place."""
 
-    def __init__(self, design: Design, weights: Rows, local: bool) -> None:
+    def __init__(self, design: Design, weights: HybridMatrix, local: bool) -> None:
         self.design = design
-        self.chain = chain = build_chain(design.encoder, design.tagset, weights, local)
-        self.sentences = np.arange(len(design.evidence.offsets) - 1)
-        self.tally = Tally.like(chain.weights)
+        self.transitions = transitions = build_transitions(
+            design.featurizer, design.tagset, weights, local
+        )
+        self.sentences = np.arange(len(design.evidence.bounds) - 1)
+        self.tally = Gradient.like(transitions.weights)
         # Without bounds, the code for global losses is not even compiled.
-        self._bounds = None if chain.local else beam_bounds(chain)
-        self._workspace = Workspace(chain)
-        longest, width = int(np.diff(design.evidence.offsets).max()), chain.legal.shape[1]
+        self._pruning = None if transitions.local else beam_pruning(transitions)
+        self._workspace = Workspace(transitions)
+        longest, width = int(np.diff(design.evidence.bounds).max()), transitions.legal.shape[1]
         scores = aligned_zeros(longest, width)
         self._scratch = _Scratch(
-            Picked.for_encoder(design.encoder, design.evidence.listed),
+            ActiveFeatures.for_featurizer(design.featurizer, design.evidence.listed),
             blank_scores(design.tagset),
             Lattice(scores, np.zeros(longest, np.int32), scores[:0], np.zeros(2, np.int64)),
             aligned_zeros(longest, width),
@@ -65,7 +67,7 @@ class Learner:
         """The summed loss of these sentences. The optimiser steps after each."""
         self._scratch.loss[0] = 0
         data = sentences, self.design.evidence, self.design.gold, seed
-        model = self.chain, self._bounds, objective, optimizer, self.tally
+        model = self.transitions, self._pruning, objective, optimizer, self.tally
         self._workspace.run(_learn, len(sentences), *data, *model, self._scratch)
         return float(self._scratch.loss[0])
 
@@ -78,34 +80,44 @@ def _learn(
     evidence: Evidence,
     tags: Ints,
     seed: int,
-    chain: Chain,
-    bounds: Bounds | None,
+    transitions: Transitions,
+    pruning: Pruning | None,
     objective: Objective,
     optimizer: Online,
-    tally: Tally,
+    tally: Gradient,
     scratch: _Scratch,
 ) -> int:
     picked, blank, lattice, gradient, path, total = scratch
     summing, cost, dropout, enough, beam = objective
     for i in range(first, len(sentences)):
-        start, end = evidence.offsets[sentences[i]], evidence.offsets[sentences[i] + 1]
+        start, end = evidence.bounds[sentences[i]], evidence.bounds[sentences[i] + 1]
         gold = tags[start:end]
-        lattice.offsets[1] = len(gold)
-        _look_ahead(evidence, chain.weights, sentences[i : i + 3])
+        lattice.bounds[1] = len(gold)
+        _look_ahead(evidence, transitions.weights, sentences[i : i + 3])
         for t in range(len(gold)):
             count = pick_all(picked, evidence, start + t, start, end)
             count = _drop(picked, count, dropout, seed + start + t)
             copy(lattice.emission[t], blank)
-            add_picked(lattice.emission[t], chain.weights, picked, count)
+            add_picked(lattice.emission[t], transitions.weights, picked, count)
             lattice.emission[t, gold[t]] -= cost
             lattice.context[t] = evidence.context[evidence.types[start + t]]
 
         # Two tests rather than an else: numba prunes only the branch that tests for None.
-        if bounds is None:
-            loss = local_softmax(chain, lattice, gold, enough, gradient, tally)
-        if bounds is not None:
+        if pruning is None:
+            loss = local_softmax(transitions, lattice, gold, enough, gradient, tally)
+        if pruning is not None:
             loss = global_loss(
-                chain, bounds, lattice, trellis, gold, summing, beam, enough, path, gradient, tally
+                transitions,
+                pruning,
+                lattice,
+                trellis,
+                gold,
+                summing,
+                beam,
+                enough,
+                path,
+                gradient,
+                tally,
             )
         if math.isnan(loss):
             return i
@@ -116,22 +128,24 @@ def _learn(
                 count = pick_all(picked, evidence, start + t, start, end)
                 count = _drop(picked, count, dropout, seed + start + t)
                 for f in range(count):
-                    prefetch_row(chain.weights, picked.row[f], tally.value)
-                    prefetch_row(chain.weights, picked.row[f], optimizer.memory)
+                    prefetch_row(transitions.weights, picked.row[f], tally.value)
+                    prefetch_row(transitions.weights, picked.row[f], optimizer.memory)
                 for f in range(count):
-                    tally_row(tally, chain.weights, picked.row[f], gradient[t], picked.value[f])
-        take_step(optimizer, chain.weights, tally)
+                    tally_row(
+                        tally, transitions.weights, picked.row[f], gradient[t], picked.value[f]
+                    )
+        take_step(optimizer, transitions.weights, tally)
     return len(sentences)
 
 
 @inline
-def _look_ahead(evidence: Evidence, weights: Rows, sentences: Ints) -> None:
+def _look_ahead(evidence: Evidence, weights: HybridMatrix, sentences: Ints) -> None:
     """A weight is three cache misses away: its row's number, the row's extent, and the row.
 
     Each is started one sentence before the next is needed.
     """
     for ahead, sentence in enumerate(sentences):
-        for token in range(evidence.offsets[sentence], evidence.offsets[sentence + 1]):
+        for token in range(evidence.bounds[sentence], evidence.bounds[sentence + 1]):
             for rows in evidence.word_rows[evidence.types[token]], evidence.token_rows[token]:
                 if ahead == 0:
                     for row in rows:
@@ -145,7 +159,7 @@ def _look_ahead(evidence: Evidence, weights: Rows, sentences: Ints) -> None:
 
 
 @inline
-def _drop(picked: Picked, count: int, dropout: float, seed: int) -> int:
+def _drop(picked: ActiveFeatures, count: int, dropout: float, seed: int) -> int:
     """Drop each feature with this probability, and scale up the rest. One seed, one outcome."""
     multiplier = np.uint64(0xD1342543DE82EF95)
     state = np.uint64(seed) * multiplier

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from tagger.core.arrays import Floats
 from tagger.features.templates import BIAS
-from tagger.kernels.matrix import Entries
+from tagger.kernels.matrix import CooMatrix
 from tagger.training.design import Design
 from tagger.training.optimizers.linear import Scatter, one_hot, ridge
 
@@ -17,7 +17,7 @@ _TOLERANCE, _ITERATIONS = 3e-3, 100
 _NEVER_SEEN = -100.0
 
 
-def solve(design: Design, loss: str, l2: float) -> Iterator[Entries]:
+def solve(design: Design, loss: str, l2: float) -> Iterator[CooMatrix]:
     """The weights, a few tags at a time, so that features × tags is never held in full."""
     gold, tags = design.gold, len(design.tagset)
     matrix = _matrix(design)
@@ -33,16 +33,16 @@ def solve(design: Design, loss: str, l2: float) -> Iterator[Entries]:
             weights, bias = _discriminants(scatter, means, overall[:, None], prior)
         else:
             weights, bias = ridge(scatter, products, prior, _TOLERANCE, _ITERATIONS)
-        weights[design.encoder.rows(BIAS)] += bias
-        row, column, value = Entries.of(weights)
-        yield Entries(row, column + first, value)
+        weights[design.featurizer.rows(BIAS)] += bias
+        row, column, value = CooMatrix.of(weights)
+        yield CooMatrix(row, column + first, value)
 
 
 def _matrix(design: Design) -> Any:
     """[tokens, features]"""
     blocks = []
     for _, (start, feature, value) in design.batches():
-        shape = len(start) - 1, len(design.encoder.keys)
+        shape = len(start) - 1, len(design.featurizer.keys)
         blocks.append(sparse.csr_array((value, feature, start.astype(np.int32)), shape, copy=True))
     return sparse.vstack(blocks, format="csr")
 

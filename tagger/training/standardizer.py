@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger.core.arrays import Bools, Floats
-from tagger.features.sparse import Listed
-from tagger.kernels.matrix import Entries
+from tagger.features.sparse import SparseFeatures
+from tagger.kernels.matrix import CooMatrix
 
 
-class Units(NamedTuple):
+class Standardizer(NamedTuple):
     """Training sees (value - centre) / scale. Each array runs over features."""
 
     centre: Floats
@@ -18,35 +18,35 @@ class Units(NamedTuple):
     """The feature is listed, and always with the value 1."""
 
     @classmethod
-    def of(cls, listed: Listed, features: int) -> "Units":
+    def of(cls, listed: SparseFeatures, features: int) -> "Standardizer":
         """Values that are large about their centre shrink to a root mean square of 1."""
         counts = np.bincount(listed.feature, minlength=features)
         binary = counts > 0
         binary[listed.feature[listed.value != 1]] = False
         real = ~binary[listed.feature]
         feature, value = listed.feature[real], listed.value[real]
-        centre = centres(Listed(listed.start, feature, value), features)
+        centre = centres(SparseFeatures(listed.start, feature, value), features)
         squares = np.bincount(feature, (value - centre[feature]) ** 2, features)
         return cls(centre, np.sqrt(np.maximum(squares / np.maximum(counts, 1), 1)), binary)
 
-    def standardise(self, listed: Listed) -> Listed:
+    def standardise(self, listed: SparseFeatures) -> SparseFeatures:
         if not self.centre.any() and (self.scale == 1).all():
             return listed
         value = (listed.value - self.centre[listed.feature]) / self.scale[listed.feature]
         return listed._replace(value=value.astype(np.float32))
 
-    def for_raw_values(self, weights: Entries, bias: int) -> Entries:
+    def for_raw_values(self, weights: CooMatrix, bias: int) -> CooMatrix:
         """w (x - c) / s = (w / s) x - (w / s) c, and the second term joins the bias."""
         value = (weights.value / self.scale[weights.row]).astype(np.float32)
         return _shift(weights._replace(value=value), bias, -self.centre)
 
-    def for_standard_values(self, weights: Entries, bias: int) -> Entries:
+    def for_standard_values(self, weights: CooMatrix, bias: int) -> CooMatrix:
         """The inverse of `for_raw_values`."""
         row, column, value = _shift(weights, bias, self.centre)
-        return Entries(row, column, (value * self.scale[row]).astype(np.float32))
+        return CooMatrix(row, column, (value * self.scale[row]).astype(np.float32))
 
 
-def centres(listed: Listed, features: int) -> Floats:
+def centres(listed: SparseFeatures, features: int) -> Floats:
     """The mean of each feature that every token has; 0 for the others, which stay sparse."""
     feature, value, tokens = listed.feature, listed.value, max(len(listed.start) - 1, 1)
     everywhere, centre = np.bincount(feature, minlength=features) == tokens, np.zeros(features)
@@ -55,8 +55,8 @@ def centres(listed: Listed, features: int) -> Floats:
     return centre
 
 
-def _shift(weights: Entries, bias: int, by: Floats) -> Entries:
+def _shift(weights: CooMatrix, bias: int, by: Floats) -> CooMatrix:
     if not by.any():
         return weights
     row, column, value = weights.where(by[weights.row] != 0)
-    return Entries.join([weights, Entries(np.full(len(row), bias), column, value * by[row])])
+    return CooMatrix.join([weights, CooMatrix(np.full(len(row), bias), column, value * by[row])])

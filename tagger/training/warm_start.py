@@ -3,7 +3,7 @@
 import numpy as np
 
 from tagger.core.arrays import Floats, ranges
-from tagger.kernels.matrix import Entries, Rows
+from tagger.kernels.matrix import CooMatrix, HybridMatrix
 from tagger.models.model import Model
 from tagger.training.design import Design
 from tagger.training.layout import is_real_valued
@@ -12,7 +12,7 @@ _RELUCTANCE = 0.75
 _SQUARED_GRADIENT = 0.1  # What one occurrence of a feature is taken to have added to AdaGrad's sum.
 
 
-def old_weights(old: Model | None, design: Design) -> Entries:
+def old_weights(old: Model | None, design: Design) -> CooMatrix:
     """The old model's weights in the design's rows, before calibration, and some for new tags.
 
     The old data never showed a new tag, so it would have taught every feature to vote against it.
@@ -20,31 +20,31 @@ def old_weights(old: Model | None, design: Design) -> Entries:
     most of the lowest weight that it gives any old tag of the same place in a span.
     """
     if old is None:
-        return Entries.none()
+        return CooMatrix.none()
     row, column, value = old.weights
-    rows = np.searchsorted(design.encoder.keys, old.encoder.keys)
-    parts = [Entries(rows[row], column, value / np.float32(old.extras["scale"]))]
+    rows = np.searchsorted(design.featurizer.keys, old.featurizer.keys)
+    parts = [CooMatrix(rows[row], column, value / np.float32(old.extras["scale"]))]
     roles = np.array([tag.role for tag in design.tagset.tags])
-    unsigned = ~is_real_valued(old.encoder)[row]
+    unsigned = ~is_real_valued(old.featurizer)[row]
     for tag in range(len(old.tagset), len(roles)):
         alike = parts[0].where(unsigned & (roles == roles[tag])[column])
-        lowest = np.zeros((len(design.encoder.keys), 1), np.float32)
+        lowest = np.zeros((len(design.featurizer.keys), 1), np.float32)
         np.minimum.at(lowest[:, 0], alike.row, _RELUCTANCE * alike.value)
-        against = Entries.of(lowest)
+        against = CooMatrix.of(lowest)
         parts.append(against._replace(column=against.column + tag))
-    return Entries.join(parts)
+    return CooMatrix.join(parts)
 
 
 def old_counts(old: Model | None, design: Design) -> Floats:
     """About how often each of the design's features occurred in the old data."""
-    counts = np.zeros(len(design.encoder.keys))
+    counts = np.zeros(len(design.featurizer.keys))
     if old:
-        rows = np.searchsorted(design.encoder.keys, old.encoder.keys)
+        rows = np.searchsorted(design.featurizer.keys, old.featurizer.keys)
         counts[rows] = 2.0 ** old.extras["log_counts"] - 1
     return counts
 
 
-def resume_adagrad(memory: Floats, weights: Rows, old: Model, design: Design) -> None:
+def resume_adagrad(memory: Floats, weights: HybridMatrix, old: Model, design: Design) -> None:
     """Slow the old tags' weights as the old data would have. Rare features stay quick."""
     start, size = weights.extent.T
     places = ranges(start, size)

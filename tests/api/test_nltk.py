@@ -30,20 +30,20 @@ def test_its_output_feeds_a_chunker(model):
 
 
 def test_it_is_the_backoff_of_nltk_s_taggers(model, sample):
-    chain = nltk.RegexpTagger([("^the$", "ARTICLE")], backoff=model)
-    assert chain.backoff is model
+    transitions = nltk.RegexpTagger([("^the$", "ARTICLE")], backoff=model)
+    assert transitions.backoff is model
     for sentence in map(nltk.untag, sample[300:320]):
         expected = [(word, "ARTICLE" if word == "the" else t) for word, t in model.tag(sentence)]
-        assert chain.tag(sentence) == expected
+        assert transitions.tag(sentence) == expected
     bigrams = nltk.BigramTagger(list(sample[:20]), backoff=model)
     assert bigrams.accuracy(list(sample[300:])) > 0.8
 
 
 def test_a_backoff_notices_that_a_list_has_changed(model):
-    chain, words = nltk.RegexpTagger([], backoff=model), ["the"]
-    assert chain.tag(words) == [("the", "DT")]
+    transitions, words = nltk.RegexpTagger([], backoff=model), ["the"]
+    assert transitions.tag(words) == [("the", "DT")]
     words[0] = "and"
-    assert chain.tag(words) == [("and", "CC")]
+    assert transitions.tag(words) == [("and", "CC")]
 
 
 def test_it_starts_a_brill_tagger_and_guesses_for_tnt(model, sample):

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from scipy.special import logsumexp
 
 from tagger.inference.forward_backward import posteriors
-from tagger.inference.lattice import Chain, Lattice, width_for
+from tagger.inference.lattice import Lattice, Transitions, width_for
 from tagger.inference.nbest import nbest
-from tagger.inference.pruning import exact_bounds
+from tagger.inference.pruning import exact_pruning
 from tagger.inference.trellis import Workspace
 from tagger.inference.viterbi import EXACT, GREEDY, viterbi
-from tagger.kernels.matrix import Entries, Rows
+from tagger.kernels.matrix import CooMatrix, HybridMatrix
 from tagger.kernels.simd import IMPOSSIBLE
 
 
@@ -39,8 +39,8 @@ class Case:
         rows[0] *= order > 0
         rows[2] *= (order > 0) * random.integers(0, 2, dtype=np.int32)
         rows[2][0] = 0
-        self.chain = Chain(
-            Rows.lay_out(Entries.of(self.matrix), dense, width),
+        self.transitions = Transitions(
+            HybridMatrix.lay_out(CooMatrix.of(self.matrix), dense, width),
             rows[0][0],
             *rows[1:],
             pad(mask(tags + 1)),
@@ -53,27 +53,27 @@ class Case:
             pad(mask(length))[: length * masked],
             np.array([0, length]),
         )
-        self.bounds, self.workspace = exact_bounds(self.chain), Workspace(self.chain)
+        self.pruning, self.workspace = exact_pruning(self.transitions), Workspace(self.transitions)
         every = itertools.product(range(tags), repeat=length)
         self.scores = {path: s for path in every if (s := self.score(path)) > -1e20}
         assume(self.scores)
         self.log_partition = logsumexp(list(self.scores.values()))
 
     def next_scores(self, t, before, last):
-        chain, lattice, tags = self.chain, self.lattice, self.tags
-        row = lattice.emission[t, :tags] + self.matrix[chain.previous[last]]
-        row += self.matrix[chain.correction[lattice.context[t], last]]
+        transitions, lattice, tags = self.transitions, self.lattice, self.tags
+        row = lattice.emission[t, :tags] + self.matrix[transitions.previous[last]]
+        row += self.matrix[transitions.correction[lattice.context[t], last]]
         if self.order == 2:
-            row += self.matrix[chain.pair[before, last]]
-        if chain.local:
+            row += self.matrix[transitions.pair[before, last]]
+        if transitions.local:
             row -= logsumexp(row)
         pins = lattice.allowed[t, :tags] if len(lattice.allowed) else 0
-        return row + chain.legal[last, :tags] + pins
+        return row + transitions.legal[last, :tags] + pins
 
     def score(self, path):
         full = (self.tags, self.tags, *path)
         steps = sum(self.next_scores(t, *full[t : t + 2])[q] for t, q in enumerate(path))
-        return steps + self.chain.final[full[-2] if self.order == 2 else 0, full[-1]]
+        return steps + self.transitions.final[full[-2] if self.order == 2 else 0, full[-1]]
 
     def probability(self, start, run):
         scores = [s for path, s in self.scores.items() if path[start : start + len(run)] == run]
@@ -81,7 +81,7 @@ class Case:
 
     def decode(self, margin):
         path = np.empty(self.length, np.int32)
-        self.workspace.run(viterbi, 1, self.chain, self.bounds, self.lattice, margin, path)
+        self.workspace.run(viterbi, 1, self.transitions, self.pruning, self.lattice, margin, path)
         return tuple(path.tolist())
 
 
@@ -119,7 +119,7 @@ def test_marginals_and_runs(case):
     marginal = np.empty_like(case.lattice.emission)
     ends = np.minimum(np.arange(case.length) + 2, case.length)
     runs = np.empty(case.length)
-    arguments = case.chain, case.bounds, case.lattice, np.array(path, np.int32), ends
+    arguments = case.transitions, case.pruning, case.lattice, np.array(path, np.int32), ends
     case.workspace.run(posteriors, 1, *arguments, marginal, runs)
     for t in range(case.length):
         expected = [case.probability(t, (q,)) for q in range(case.tags)]
@@ -130,7 +130,7 @@ def test_marginals_and_runs(case):
 @settings(max_examples=200)
 @given(cases(), st.sampled_from([1, 3, 10, 300]))
 def test_nbest(case, n):
-    found = nbest(case.chain, case.bounds, case.lattice, case.workspace, n)
+    found = nbest(case.transitions, case.pruning, case.lattice, case.workspace, n)
     expected = np.sort(list(case.scores.values()))[::-1][:n] - case.log_partition
     assert [log_p for _, log_p in found] == pytest.approx(expected, abs=2e-3)
     paths = [tuple(tags.tolist()) for tags, _ in found]
@@ -140,5 +140,5 @@ def test_nbest(case, n):
 
 @given(cases(local=True, masked=False))
 def test_a_memm_has_log_partition_zero(case):
-    tags, log_p = nbest(case.chain, case.bounds, case.lattice, case.workspace, 1)[0]
+    tags, log_p = nbest(case.transitions, case.pruning, case.lattice, case.workspace, 1)[0]
     assert log_p == pytest.approx(case.scores[tuple(tags.tolist())], abs=1e-3)

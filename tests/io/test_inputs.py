@@ -23,7 +23,7 @@ def read(tmp_path):
 
 
 def sentences(passages):
-    return [words for passage in passages for words in split(passage.words, passage.offsets)]
+    return [words for passage in passages for words in split(passage.words, passage.bounds)]
 
 
 def places(passages):

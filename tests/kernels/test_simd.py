@@ -17,13 +17,13 @@ def elementwise(a, b, out):
         store(out[1], j, lanes.log_add_exp(x, y))
         store(out[2], j, lanes.maximum(x, y))
         store(out[3], j, lanes.where_greater(x, y, x - y, x + y))
-        store(out[4], j, lanes.sqrt(x * x) / lanes.spread(4.0))
+        store(out[4], j, lanes.sqrt(x * x) / lanes.broadcast(4.0))
 
 
 @numba.njit
 def reductions(row):
     top = lanes.row_max(row)
-    bits = lanes.at_least(load(row, 0), lanes.spread(0.0))
+    bits = lanes.at_least(load(row, 0), lanes.broadcast(0.0))
     return top, lanes.position_of(row, top), lanes.log_sum_exp(row), bits, lanes.total(load(row, 0))
 
 

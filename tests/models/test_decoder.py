@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import tagger
-from tagger.core.arrays import offsets_of
+from tagger.core.arrays import bounds_of
 from tagger.inference.trellis import Workspace
 from tagger.inference.viterbi import viterbi
 from tagger.models.decoder import Decoder
@@ -20,10 +20,10 @@ def words_of(corpus):
 def test_pruning_changes_no_tag(trained, sample, entities, kind, order, spans):
     model = trained(kind, spans, order=order).model
     text, decoder = sample[300:] + entities[300:], Decoder(model)
-    lattice = decoder.lattice(text.observations(), text.offsets)
+    lattice = decoder.lattice(text.observations(), text.bounds)
     unpruned = np.empty(text.token_count, np.int32)
-    Workspace(model.chain).run(
-        viterbi, len(text), model.chain, model.bounds, lattice, 1e6, unpruned
+    Workspace(model.transitions).run(
+        viterbi, len(text), model.transitions, model.pruning, lattice, 1e6, unpruned
     )
     np.testing.assert_array_equal(decoder.best_path(lattice), unpruned)
 
@@ -50,7 +50,7 @@ def test_scores_do_not_depend_on_what_shares_the_batch(trained, sample):
     model, text = trained("memm").model, words_of(sample[300:])
     text = [[], *text[:9], [], [], [word for words in text[:30] for word in words], *text[9:], []]
     together = Decoder(model).lattice(
-        [word for words in text for word in words], offsets_of(map(len, text))
+        [word for words in text for word in words], bounds_of(map(len, text))
     )
     alone = Decoder(model)
     each = [alone.lattice(words, np.array([0, len(words)])).emission for words in text]
@@ -63,6 +63,6 @@ def test_straight_quotes_are_directed_after_the_cache_starts_again():
     for flood in [], [[f"w{n}x{m}" for m in range(100)] for n in range(800)]:
         tagged = model.tag_sents([*flood, words])[-1]
         assert tagged == list(zip(words, ["open", "word", "close", "word"], strict=True))
-    decoder, offsets = Decoder(model.model), np.array([0, 4])
-    straight, directed = (decoder.lattice(w, offsets) for w in (words, words_of([said])[0]))
+    decoder, bounds = Decoder(model.model), np.array([0, 4])
+    straight, directed = (decoder.lattice(w, bounds) for w in (words, words_of([said])[0]))
     np.testing.assert_array_equal(straight.emission, directed.emission)

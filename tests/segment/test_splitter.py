@@ -23,7 +23,7 @@ PROSE = [
 
 def sentences(text):
     passage = from_text(text, Conventions())
-    first, last = passage.offsets[:-1], passage.offsets[1:] - 1
+    first, last = passage.bounds[:-1], passage.bounds[1:] - 1
     return [text[i:j] for i, j in zip(passage.starts[first], passage.ends[last], strict=True)]
 
 
@@ -61,24 +61,24 @@ def test_layout_ends_sentences_that_have_no_stop():
 
 def test_a_final_abbreviation_gives_up_its_period():
     passage = from_text("We sell pens, ink, etc. The rest is for Acme Inc.", Conventions())
-    ends = [words[-2:] for words in split(passage.words, passage.offsets)]
+    ends = [words[-2:] for words in split(passage.words, passage.bounds)]
     assert ends == [["etc", "."], ["Inc", "."]]
 
 
 def test_text_that_never_ends_a_sentence_is_divided():
     one_line = from_text("word " * (2 * MAX_RUNNING_TOKENS + 1), Conventions())
-    assert np.diff(one_line.offsets).tolist() == [MAX_RUNNING_TOKENS, MAX_RUNNING_TOKENS, 1]
+    assert np.diff(one_line.bounds).tolist() == [MAX_RUNNING_TOKENS, MAX_RUNNING_TOKENS, 1]
     assert set(sentences("some words\n" * MAX_RUNNING_TOKENS)) == {"some words"}
 
 
 def test_scores_on_web_text(shared):
     gold = read_gold_text(shared / "data/ud-english-ewt/en_ewt-ud-dev.conllu")
     passage = from_text(gold.text, Conventions())
-    starts, ends, offsets = passage.starts, passage.ends, passage.offsets
+    starts, ends, bounds = passage.starts, passage.ends, passage.bounds
     for found, true, least in [
         (set(zip(starts, ends, strict=True)), set(gold.words), 0.992),
         (
-            set(zip(starts[offsets[:-1]], ends[offsets[1:] - 1], strict=True)),
+            set(zip(starts[bounds[:-1]], ends[bounds[1:] - 1], strict=True)),
             {*gold.sentences},
             0.89,
         ),

@@ -53,7 +53,7 @@ def test_only_white_space_is_lost(divide, conventions, text):
     assert "".join(passage.words) == "".join(text.split())
     assert all(passage.words)
     assert all(passage.starts[1:] >= passage.ends[:-1])
-    assert (passage.offsets[0], passage.offsets[-1]) == (0, len(passage.words))
+    assert (passage.bounds[0], passage.bounds[-1]) == (0, len(passage.words))
 
 
 def test_given_tokens_are_parted_only_by_spaces_and_tabs():

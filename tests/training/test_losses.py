@@ -9,11 +9,11 @@ from scipy.special import logsumexp
 from tagger import Corpus, Tagger
 from tagger.core.tagset import TagSet
 from tagger.features import previous_tag_and_word, word_form
-from tagger.kernels.matrix import Entries, Rows
+from tagger.kernels.matrix import CooMatrix, HybridMatrix
 from tagger.kinds import KINDS
 from tagger.models.decoder import Decoder
 from tagger.models.model import Model
-from tagger.training.blueprint import new_encoder
+from tagger.training.blueprint import new_featurizer
 from tagger.training.description import describe
 from tagger.training.design import build_design
 from tagger.training.optimizers.online import NO_STEP, Online
@@ -36,24 +36,24 @@ class Problem:
     def __init__(self, kind, order, labels=PLAIN, extractors=None):
         pairs = zip(WORDS, labels, strict=True)
         corpus = Corpus.of(list(zip(w.split(), t.split(), strict=True)) for w, t in pairs)
-        self.kind, labelled = KINDS[kind], (corpus.labels, corpus.label_ids, corpus.offsets)
+        self.kind, labelled = KINDS[kind], (corpus.labels, corpus.label_ids, corpus.bounds)
         extractors = extractors or [
             *(word_form(), "lower[-1]", "lower[0] lower[1]", previous_tag_and_word(), length)
         ]
-        encoder = new_encoder(
+        featurizer = new_featurizer(
             self.kind, settings_for(self.kind, {"order": order}), corpus, extractors
         )
         self.tagset = tagset = TagSet.of(*labelled)
         gold = tagset.encode(*labelled)
-        described = describe(encoder, corpus, tagset, gold, None)
-        self.design = build_design(described, tagset, gold, corpus.offsets, 1)
-        self.gold = np.split(gold, corpus.offsets[1:-1])
+        described = describe(featurizer, corpus, tagset, gold, None)
+        self.design = build_design(described, tagset, gold, corpus.bounds, 1)
+        self.gold = np.split(gold, corpus.bounds[1:-1])
 
-        random, rows = np.random.default_rng(0), len(self.design.encoder.keys)
+        random, rows = np.random.default_rng(0), len(self.design.featurizer.keys)
         matrix = random.normal(0, 0.5, (rows, len(tagset)))
         matrix *= (random.random(matrix.shape) < 0.8) & (np.arange(rows) > 0)[:, None]
-        self.entries = Entries.of(matrix)
-        self.weights = Rows.lay_out(self.entries, np.arange(rows) % 2 == 1, WIDTH)
+        self.entries = CooMatrix.of(matrix)
+        self.weights = HybridMatrix.lay_out(self.entries, np.arange(rows) % 2 == 1, WIDTH)
         self.learner = Learner(self.design, self.weights, self.kind.local)
 
     def loss(self, objective=Objective(), sentences=slice(None)):  # noqa: B008
@@ -63,18 +63,24 @@ class Problem:
 
     def path_scores(self, sentence):
         """Every path's score, summed in plain numpy from what the tagging side computes."""
-        model = Model(self.kind, self.tagset, self.design.encoder, self.entries)
-        words, tags, chain = WORDS[sentence].split(), len(self.tagset), model.chain
+        model = Model(self.kind, self.tagset, self.design.featurizer, self.entries)
+        words, tags, transitions = WORDS[sentence].split(), len(self.tagset), model.transitions
         lattice = Decoder(model).lattice(words, np.array([0, len(words)]))
         scores = {}
         for path in itertools.product(range(tags), repeat=len(words)):
             score, before, last = 0.0, tags, tags
             for t, tag in enumerate(path):
-                pair = chain.pair[before % len(chain.pair), last]
+                pair = transitions.pair[before % len(transitions.pair), last]
                 rows = np.array(
-                    [chain.previous[last], pair, chain.correction[lattice.context[t], last]]
+                    [
+                        transitions.previous[last],
+                        pair,
+                        transitions.correction[lattice.context[t], last],
+                    ]
                 )
-                step = (lattice.emission[t] + chain.weights.take(rows, WIDTH).sum(axis=0))[:tags]
+                step = (lattice.emission[t] + transitions.weights.take(rows, WIDTH).sum(axis=0))[
+                    :tags
+                ]
                 score += step[tag] - (logsumexp(step) if self.kind.local else 0)
                 score += 0 if self.tagset.legal[last, tag] else -np.inf
                 before, last = last, tag
@@ -105,7 +111,7 @@ def test_gradients_equal_finite_differences(kind, order, labels, objective):
 @pytest.mark.parametrize("order", [1, 2])
 def test_a_memm_s_paths_sum_to_one_and_its_loss_is_minus_the_true_path_s_score(order):
     problem = Problem("memm", order)
-    model = Model(problem.kind, problem.tagset, problem.design.encoder, problem.entries)
+    model = Model(problem.kind, problem.tagset, problem.design.featurizer, problem.entries)
     decoder = Decoder(model)
     for sentence, gold in enumerate(problem.gold):
         scores, words = problem.path_scores(sentence), WORDS[sentence].split()
@@ -134,11 +140,11 @@ def test_global_losses_equal_enumeration(order, labels):
 def test_no_beam_leaves_the_true_path_ahead_of_all_that_it_found(order, summing):
     """Here a narrow beam drops the true path, which only the last word shows to be the best."""
     problem = Problem("crf", order, extractors=[word_form()])
-    encoder, (x, y, z) = problem.design.encoder, map(problem.tagset.labels.index, "XYZ")
-    matrix = np.zeros((len(encoder.keys), 3))
-    matrix[encoder.rows("tag[-1]", 0), z] = 5  # The true path of sentence 1 is Y X.
-    matrix[encoder.rows("tag[-1]", y + 1), x] = 20
-    weights = Rows.lay_out(Entries.of(matrix), np.arange(len(matrix)) > 0, WIDTH)
+    featurizer, (x, y, z) = problem.design.featurizer, map(problem.tagset.labels.index, "XYZ")
+    matrix = np.zeros((len(featurizer.keys), 3))
+    matrix[featurizer.rows("tag[-1]", 0), z] = 5  # The true path of sentence 1 is Y X.
+    matrix[featurizer.rows("tag[-1]", y + 1), x] = 20
+    weights = HybridMatrix.lay_out(CooMatrix.of(matrix), np.arange(len(matrix)) > 0, WIDTH)
     problem.learner = Learner(problem.design, weights, local=False)
     assert problem.loss(Objective(summing, beam=1.0), [1]) == pytest.approx(0, abs=1e-4)
     assert np.abs(problem.learner.tally.value).max() < 1e-4
@@ -152,11 +158,14 @@ def test_the_textbook_s_verb_and_noun():
         return {f"{tag}{n}": value for tag in values for n, value in enumerate(values[tag])}
 
     problem = Problem("window", 0, ["VB NN VB NN", "NN VB", "VB", "NN NN NN NN"], [textbook])
-    encoder, matrix = problem.design.encoder, np.zeros((len(problem.design.encoder.keys), 2))
+    featurizer, matrix = (
+        problem.design.featurizer,
+        np.zeros((len(problem.design.featurizer.keys), 2)),
+    )
     for column, tag in enumerate(problem.tagset.labels):
-        matrix[encoder.listed_rows([[f"textbook:{tag}{n}" for n in range(6)]]).feature, column] = (
-            weights[tag]
-        )
+        matrix[
+            featurizer.listed_rows([[f"textbook:{tag}{n}" for n in range(6)]]).feature, column
+        ] = weights[tag]
     matrix[0] = 0  # Row 0 stands for the features that were always 0.
-    model = Tagger(Model(problem.kind, problem.tagset, encoder, Entries.of(matrix)))
+    model = Tagger(Model(problem.kind, problem.tagset, featurizer, CooMatrix.of(matrix)))
     assert model.marginals(["race"])[0] == pytest.approx({"VB": 0.80, "NN": 0.20}, abs=0.005)

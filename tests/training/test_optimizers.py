@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from tagger.kernels.matrix import Entries, Rows, Tally, tally_row
+from tagger.kernels.matrix import CooMatrix, Gradient, HybridMatrix, tally_row
 from tagger.training.optimizers import lbfgs
 from tagger.training.optimizers.linear import Scatter
 from tagger.training.optimizers.online import ADAGRAD, AVERAGED, Online, shrink, take_step
@@ -27,8 +27,8 @@ def stepped(rule):
     has_weight = (random.random((9, WIDTH)) < 0.3) | dense[:, None]
     has_weight[0] = False
     start = random.normal(size=has_weight.shape) * has_weight
-    weights = Rows.lay_out(Entries.of(start), dense, WIDTH)
-    optimizer, tally = Online.start(rule, weights, RATE, DAMPING), Tally.like(weights)
+    weights = HybridMatrix.lay_out(CooMatrix.of(start), dense, WIDTH)
+    optimizer, tally = Online.start(rule, weights, RATE, DAMPING), Gradient.like(weights)
     gradients = random.normal(size=(6, 9, WIDTH)).astype(np.float32)
     touched = random.random((6, 9)) < 0.5
     for gradient, rows in zip(gradients, touched, strict=True):

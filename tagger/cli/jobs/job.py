@@ -99,7 +99,7 @@ class Job:
 
 
 def _feature_values(model: Tagger) -> list[set[str]]:
-    values = model.model.encoder.values
+    values = model.model.featurizer.values
     return [set(values.get(f"column{n + 1}", ())) for n in range(model.feature_columns)]
 
 

@@ -17,7 +17,7 @@ def conllu(tagged: TaggedPassage) -> list[str]:
     if tagged.passage.columns:
         return ["".join(_rewritten(tagged))]
     rows, parts = _new_rows(tagged), [""]
-    texts = zip(tagged.bounds(), tagged.texts(), notes.comments(tagged), strict=True)
+    texts = zip(tagged.sentence_ranges(), tagged.texts(), notes.comments(tagged), strict=True)
     for (start, end), text, comments in texts:
         if start < end:  # The format has no empty sentences.
             parts[-1] += "# sent_id = "
@@ -28,7 +28,7 @@ def conllu(tagged: TaggedPassage) -> list[str]:
 
 def _new_rows(tagged: TaggedPassage) -> list[str]:
     passage = tagged.passage
-    lengths = np.diff(passage.offsets)
+    lengths = np.diff(passage.bounds)
     fields, keys = _values(tagged, COLUMNS)
     misc = np.array(["SpaceAfter=No", ""], object)[passage.spaced.astype(int)].tolist()
     if passage.rows is None:

@@ -18,7 +18,7 @@ def jsonl(tagged: TaggedPassage) -> str:
 
 def _lines(tagged: TaggedPassage) -> Iterator[str]:
     tokens = _tokens(tagged)
-    parts = zip(tagged.bounds(), tagged.texts(), tagged.entities(), strict=True)
+    parts = zip(tagged.sentence_ranges(), tagged.texts(), tagged.entities(), strict=True)
     for number, ((start, end), text, entities) in enumerate(parts):
         spans = _dump([entity._asdict() for entity in entities]) if entities else "[]"
         nbest = ""

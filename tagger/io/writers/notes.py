@@ -17,7 +17,7 @@ def probabilities(values: Floats) -> list[str]:
 
 def comments(tagged: TaggedPassage) -> Iterator[str]:
     """For each sentence, comment lines that give its other taggings and its reasons."""
-    for sentence, (start, end) in enumerate(tagged.bounds()):
+    for sentence, (start, end) in enumerate(tagged.sentence_ranges()):
         paths = tagged.nbest[sentence] if tagged.nbest and start < end else []
         lines = [
             f"nbest_{rank} = {log_probability:.4f} {' '.join(tags)}"

@@ -23,7 +23,7 @@ def slash(tagged: TaggedPassage, colour: bool = False) -> str:
 
 def tsv(tagged: TaggedPassage, colour: bool = False) -> str:
     cells = _cells(tagged, "\t", "\n", "\n\n", colour)
-    for (start, _), comments in zip(tagged.bounds(), notes.comments(tagged), strict=True):
+    for (start, _), comments in zip(tagged.sentence_ranges(), notes.comments(tagged), strict=True):
         if comments:
             cells[start, 0] = comments + cells[start, 0]
     return _joined(tagged, cells)
@@ -43,7 +43,7 @@ def _cells(
     for i, column in enumerate(columns):
         cells[:, i] = column
     cells[:, -1] = between
-    cells[passage.offsets[passage.offsets > 0] - 1, -1] = after
+    cells[passage.bounds[passage.bounds > 0] - 1, -1] = after
     for tagging in tagged.taggings:
         if colour and (spans := tagging.spans) is not None:
             for start, end, type_id in zip(spans.start, spans.end, spans.type_ids, strict=True):
@@ -54,15 +54,15 @@ def _cells(
 
 def _joined(tagged: TaggedPassage, cells: NDArray[np.object_]) -> str:
     """All the cells, with a blank line in the place of each empty sentence."""
-    offsets = tagged.passage.offsets
-    empty = offsets[:-1][np.diff(offsets) == 0]
+    bounds = tagged.passage.bounds
+    empty = bounds[:-1][np.diff(bounds) == 0]
     flat = np.insert(cells.ravel(), empty * cells.shape[1], "\n") if len(empty) else cells.ravel()
     return "".join(flat.tolist())
 
 
 def _annotated_lines(tagged: TaggedPassage, cells: NDArray[np.object_]) -> Iterator[str]:
     """For each sentence a line for each tagging, one for each reason, and a blank line."""
-    for number, (start, end) in enumerate(tagged.bounds()):
+    for number, (start, end) in enumerate(tagged.sentence_ranges()):
         best = "".join(cells[start:end].ravel().tolist())
         if tagged.nbest is None:
             yield best
