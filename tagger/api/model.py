@@ -11,15 +11,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tagger.core.arrays import Bools, Floats, Ints, bounds_of
+from tagger.core.batch import Observation, word_of
 from tagger.core.corpus import (
     Corpus,
-    Observation,
     Sentences,
     TaggedSentence,
     attach_labels,
     check_sentence_length,
     check_strings,
-    word_of,
 )
 from tagger.core.spans import Spans
 from tagger.core.tagset import respell

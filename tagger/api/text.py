@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from tagger.core.arrays import split
-from tagger.core.corpus import Observation
+from tagger.core.batch import Observation
 from tagger.core.spans import find_spans
 from tagger.core.views import Sentence
 from tagger.errors import TaggerError

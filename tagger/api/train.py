@@ -73,8 +73,8 @@ def train(
     elif "order" in model.settings:
         model.settings["order"] = featurizer.order  # The user's extractors may have raised it.
     model.data |= {
-        "name": corpus.source.name,
-        "column": corpus.source.column or (old.data.get("column") if old else None),
+        "name": corpus.name,
+        "column": corpus.column or (old.data.get("column") if old else None),
         "sentences": len(corpus),
         "tokens": corpus.token_count,
         **({"continues": old.data} if old else {}),

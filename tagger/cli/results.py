@@ -29,12 +29,12 @@ def read_predicted(path: str, gold: "Corpus", reading: dict[str, Any]) -> "Corpu
     """Another tool's output. It is laid out as the gold file is if it has the same extension."""
     from tagger.io.reading import read_corpus
 
-    alike = Path(path).suffix == Path(gold.source.name).suffix
+    alike = Path(path).suffix == Path(gold.name).suffix
     options = {key: value for key, value in reading.items() if alike or key not in _LAYOUT}
     options.pop("feature_columns", None)
-    output = read_corpus(path, conllu_label=gold.source.column, **options)
-    if output.source.column == "upos" and "label" not in reading and output == gold:
-        _check_not_copied(path, gold.source.name, options)
+    output = read_corpus(path, conllu_label=gold.column, **options)
+    if output.column == "upos" and "label" not in reading and output == gold:
+        _check_not_copied(path, gold.name, options)
     return output
 
 

@@ -20,6 +20,11 @@ def bounds_of(lengths: Iterable[int]) -> Ints:
     return np.fromiter(accumulate(lengths, initial=0), np.int64)
 
 
+def bounds_from(lengths: Ints) -> Ints:
+    """`bounds_of` for an array."""
+    return np.append(0, np.cumsum(lengths, dtype=np.int64))
+
+
 def split(flat: list[T], bounds: Ints) -> list[list[T]]:
     """One list for each sentence."""
     return [flat[start:end] for start, end in pairwise(bounds.tolist())]

@@ -1,50 +1,38 @@
-"""Tagged sentences, held as flat arrays of numbers."""
+"""The corpus: a batch of labelled sentences that users can treat as a list."""
 
 import warnings
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import chain, compress
 from operator import itemgetter
 from types import NoneType
-from typing import Any, overload
+from typing import Any, NamedTuple, TypeVar, overload
 
 import numpy as np
 
-from tagger.core.arrays import Ints, bounds_of, ranges
+from tagger.core.arrays import Ints, bounds_from, bounds_of
+from tagger.core.batch import NO_OFFSET, Batch, Column, Documents, Observation, Text
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError, TaggerWarning
 from tagger.limits import MAX_SENTENCE_TOKENS, MAX_TAGS, MAX_TOKEN_CHARACTERS
 
-# What a model sees of a token: its word, or (word, column, ...) where it has feature columns.
-Observation = str | tuple[str, ...]
+T = TypeVar("T", bound=Observation)
 TaggedSentence = list[tuple[str, ...]]
 Sentences = Iterable[Iterable[Sequence[str]]]
 
-
-def word_of(observation: Observation) -> str:
-    return observation if isinstance(observation, str) else observation[0]
-
-
-@dataclass(frozen=True)
-class Source:
-    """Where a corpus came from."""
-
-    name: str = ""
-    column: str | None = None
-    """The CoNLL-U column that held the labels: upos, xpos, feats or a MISC key."""
+UNNAMED = "tag"
+"""The name of a label column that is not one of CoNLL-U's columns or MISC keys."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Corpus(Sequence[TaggedSentence]):
-    """A sequence of sentences, each a list of (word, label) or (word, column, ..., label)."""
+class Corpus(Batch, Sequence[TaggedSentence]):
+    """A sequence of sentences, each a list of (word, label) or (word, column, ..., label).
 
-    types: Sequence[Observation]
-    labels: Sequence[str]
-    type_ids: Ints
-    label_ids: Ints
-    bounds: Ints
-    source: Source = field(default_factory=Source)
+    The label is that of the first column. Its documents are the files that it was read from.
+    """
+
+    name: str = ""
 
     @classmethod
     def of(cls, sentences: Sentences) -> "Corpus":
@@ -64,7 +52,7 @@ class Corpus(Sequence[TaggedSentence]):
                     kept = [label is not None for label in labels]
                     untagged += [number] * kept.count(False)
                     seen, labels = list(compress(seen, kept)), list(compress(labels, kept))
-                builder.add(seen, labels)
+                builder.add(seen, [labels])
             except TaggerError as error:
                 raise TaggerError(f"sentence {number}: {error}") from None
         if untagged:
@@ -75,50 +63,50 @@ class Corpus(Sequence[TaggedSentence]):
     @classmethod
     def join(cls, parts: Sequence["Corpus"]) -> "Corpus":
         """The sentences of all the parts, in order."""
+        parts = [part for part in parts if len(part)] or parts[:1]
         if len(parts) == 1:
             return parts[0]
         if len({part.feature_columns for part in parts if part.token_count}) > 1:
             raise TaggerError("the corpora have different numbers of feature columns")
-        types, labels = Vocabulary[Observation](), Vocabulary[str]()
-        type_ids = np.concatenate([types.add(part.types)[part.type_ids] for part in parts])
-        label_ids = np.concatenate([labels.add(part.labels)[part.label_ids] for part in parts])
-        bounds = bounds_of(chain.from_iterable(part.lengths.tolist() for part in parts))
-        columns = {part.source.column for part in parts}
-        names = dict.fromkeys(part.source.name for part in parts if part.source.name)
-        source = Source(", ".join(names), columns.pop() if len(columns) == 1 else None)
-        return cls(list(types), list(labels), type_ids, label_ids, bounds, source)
-
-    @property
-    def token_count(self) -> int:
-        return len(self.type_ids)
-
-    @property
-    def lengths(self) -> Ints:
-        return np.diff(self.bounds)
-
-    @property
-    def feature_columns(self) -> int:
-        """How many columns stand between the word and the label."""
-        return len(self.types[0]) - 1 if self.types and isinstance(self.types[0], tuple) else 0
-
-    def observations(self) -> list[Observation]:
-        """Every token without its label, end to end; `bounds` marks the sentences."""
-        return list(map(self.types.__getitem__, self.type_ids.tolist()))
-
-    def take(self, sentences: Ints) -> "Corpus":
-        """The sentences at these indices, with only the types and labels that they use."""
-        lengths = self.lengths[sentences]
-        tokens = ranges(self.bounds[:-1][sentences], lengths)
-        types, type_ids = np.unique(self.type_ids[tokens], return_inverse=True)
-        labels, label_ids = np.unique(self.label_ids[tokens], return_inverse=True)
-        return replace(
-            self,
-            types=[self.types[i] for i in types.tolist()],
-            labels=[self.labels[i] for i in labels.tolist()],
-            type_ids=type_ids.astype(np.int32),
-            label_ids=label_ids.astype(np.int32),
-            bounds=bounds_of(lengths.tolist()),
+        names = [name for name in parts[0].columns if all(name in x.columns for x in parts)]
+        if {part.column for part in parts} != {parts[0].column}:
+            names = [UNNAMED]
+            parts = [part.relabelled(part.labels, part.label_ids, UNNAMED) for part in parts]
+        columns = {
+            name: Column(
+                *_joined((x.columns[name].labels, x.columns[name].label_ids) for x in parts)
+            )
+            for name in names
+        }
+        lines = [np.zeros(x.token_count, np.int32) if x.lines is None else x.lines for x in parts]
+        return cls(
+            *_joined((part.types, part.type_ids) for part in parts),
+            bounds_from(np.concatenate([part.lengths for part in parts])),
+            columns,
+            _joined_text(parts),
+            _joined_documents(parts),
+            np.concatenate(lines),
+            ", ".join(dict.fromkeys(part.name for part in parts if part.name)),
         )
+
+    @property
+    def labels(self) -> Sequence[str]:
+        return next(iter(self.columns.values())).labels
+
+    @property
+    def label_ids(self) -> Ints:
+        return next(iter(self.columns.values())).label_ids
+
+    @property
+    def column(self) -> str | None:
+        """The CoNLL-U column or MISC key that held the labels, if they came from one."""
+        name = next(iter(self.columns))
+        return None if name == UNNAMED else name
+
+    def relabelled(self, labels: Sequence[str], label_ids: Ints, name: str = "") -> "Corpus":
+        """The corpus with another first column, which keeps its name unless it is given one."""
+        (old_name, _), *others = self.columns.items()
+        return replace(self, columns=dict([(name or old_name, Column(labels, label_ids)), *others]))
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -149,7 +137,7 @@ class Corpus(Sequence[TaggedSentence]):
         return isinstance(other, Sequence) and list(self) == list(other)
 
     def __repr__(self) -> str:
-        name = f" {self.source.name}" if self.source.name else ""
+        name = f" {self.name}" if self.name else ""
         return f"<Corpus{name}: {len(self):,} sentences, {self.token_count:,} tokens>"
 
 
@@ -159,39 +147,126 @@ def attach_labels(seen: Iterable[Any], labels: Iterable[str], columns: bool) -> 
     return [(*token, label) for token, label in pairs] if columns else list(pairs)
 
 
+class SentenceText(NamedTuple):
+    """One sentence's raw text, and where in it the token of each word starts and ends."""
+
+    string: str
+    start: Sequence[int]
+    end: Sequence[int]
+    gap: str = "\n\n"
+    """What stands before it: a blank line if it opens a paragraph, else a space or nothing."""
+
+
 class CorpusBuilder:
     """Packs sentences as they arrive, so that no corpus is ever held as Python objects."""
 
     def __init__(self) -> None:
-        self._types = Vocabulary[Observation]()
-        self._labels = Vocabulary[str]()
-        self._type_ids, self._label_ids, self._lengths = array("i"), array("i"), array("i")
+        self._types, self._type_ids = Vocabulary[Observation](), array("i")
+        self._columns = [(Vocabulary[str](), array("i"))]
+        self._lengths, self._lines = array("i"), array("i")
+        self._files: list[str] = []
+        self._first_sentences: list[int] = []
+        self._texts: list[str] = []
+        self._characters = 0
+        self._start, self._end, self._shifts = array("i"), array("i"), array("q")
 
-    def add(self, observations: Sequence[Observation], labels: Sequence[str]) -> None:
-        """Append one sentence."""
-        check_sentence_length(len(labels))
+    def start_file(self, name: str) -> None:
+        self._files.append(name)
+        self._first_sentences.append(len(self._lengths))
+
+    def add(
+        self,
+        observations: Sequence[Observation],
+        columns: Sequence[Sequence[str]],
+        lines: Sequence[int] = (),
+        text: SentenceText | None = None,
+    ) -> None:
+        """Append one sentence: its words, each column's labels, and each word's line if known."""
+        length = len(observations)
+        check_sentence_length(length)
+        while len(self._columns) < len(columns):
+            self._columns.append((Vocabulary[str](), array("i")))
         try:
             self._type_ids.extend(map(self._types.__getitem__, observations))
-            self._label_ids.extend(map(self._labels.__getitem__, labels))
+            for (numbers, label_ids), labels in zip(self._columns, columns, strict=True):
+                label_ids.extend(map(numbers.__getitem__, labels))
         except TypeError:
             raise TaggerError("words and tags must be strings") from None
-        self._lengths.append(len(labels))
-        if len(self._labels) > MAX_TAGS:
+        self._lengths.append(length)
+        self._lines.extend(lines or [0] * length)
+        self._shifts.append(self._characters + len(text.gap) if text else NO_OFFSET)
+        if text:
+            self._texts += [text.gap, text.string]
+            self._characters += len(text.gap) + len(text.string)
+            self._start.extend(text.start)
+            self._end.extend(text.end)
+        if len(tags := self._columns[0][0]) > MAX_TAGS:
             raise TaggerError(
-                f"more than {MAX_TAGS:,} distinct labels, such as {list(self._labels)[-3:]}: "
+                f"more than {MAX_TAGS:,} distinct labels, such as {list(tags)[-3:]}: "
                 "is the label column the wrong one?"
             )
 
-    def build(self, source: Source | None = None) -> Corpus:
-        types, labels = list(self._types), list(self._labels)
+    def build(
+        self, name: str = "", column_names: Sequence[str] = (UNNAMED,), text_is_gold: bool = False
+    ) -> Corpus:
+        types = list(self._types)
         if len({len(seen) if isinstance(seen, tuple) else 0 for seen in types}) > 1:
             raise TaggerError("the tokens do not all have the same number of columns")
         check_strings(chain.from_iterable(types) if types and type(types[0]) is tuple else types)
-        check_strings(labels, "tag")
-        if "" in self._labels:
-            raise TaggerError("a token has an empty tag")
-        ids = np.array(self._type_ids, np.int32), np.array(self._label_ids, np.int32)
-        return Corpus(types, labels, *ids, bounds_of(self._lengths), source or Source())
+        columns = {}
+        for column_name, (labels, label_ids) in zip(column_names, self._columns, strict=True):
+            check_strings(labels, "tag")
+            if "" in labels:
+                raise TaggerError("a token has an empty tag")
+            columns[column_name] = Column(list(labels), np.array(label_ids, np.int32))
+        files = Documents(self._files, np.array([*self._first_sentences, len(self._lengths)]))
+        return Corpus(
+            types,
+            np.array(self._type_ids, np.int32),
+            bounds_of(self._lengths),
+            columns,
+            self._text(text_is_gold) if self._texts else None,
+            files if self._files else None,
+            np.array(self._lines, np.int32) if self._files else None,
+            name,
+        )
+
+    def _text(self, is_gold: bool) -> Text:
+        shifts = np.repeat(self._shifts, self._lengths)
+        start, end, known = shifts.copy(), shifts, shifts != NO_OFFSET
+        start[known] += self._start
+        end[known] += self._end
+        return Text("".join(self._texts), start, end, is_gold)
+
+
+def _joined(parts: Iterable[tuple[Sequence[T], Ints]]) -> tuple[list[T], Ints]:
+    """Several lists of values, each with indices into it, as one list and indices into that."""
+    values = Vocabulary[T]()
+    ids = np.concatenate([values.add(own)[own_ids] for own, own_ids in parts])
+    return list(values), ids
+
+
+def _joined_text(parts: Sequence[Corpus]) -> Text | None:
+    texts = [part.text for part in parts if part.text]
+    if not texts:
+        return None
+    places, shift = [], 0
+    for part in parts:
+        if part.text:
+            own = np.array([part.text.start, part.text.end])
+            places.append(np.where(own == NO_OFFSET, own, own + shift))
+            shift += len(part.text.string) + len("\n\n")
+        else:
+            places.append(np.full((2, part.token_count), NO_OFFSET))
+    start, end = np.hstack(places)
+    string = "\n\n".join(text.string for text in texts)
+    return Text(string, start, end, all(text.is_gold for text in texts))
+
+
+def _joined_documents(parts: Sequence[Corpus]) -> Documents:
+    each = [part.documents or Documents([None], np.array([0, len(part)])) for part in parts]
+    sizes = np.concatenate([np.diff(documents.bounds) for documents in each])
+    return Documents([name for documents in each for name in documents.ids], bounds_from(sizes))
 
 
 def check_sentence_length(tokens: int) -> None:

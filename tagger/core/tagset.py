@@ -5,7 +5,7 @@ tag carries the label that the user's scheme writes for it.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -131,4 +131,4 @@ def respell(corpus: Corpus, scheme: Scheme | None) -> Corpus:
         return corpus
     tagset = TagSet.of(*labelled, old=TagSet((Tag(scheme.outside),), scheme))
     label_ids = tagset.label_ids[tagset.encode(*labelled)]
-    return replace(corpus, labels=tagset.labels, label_ids=label_ids)
+    return corpus.relabelled(tagset.labels, label_ids)

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from tagger.api.model import Tagger
 from tagger.core.arrays import Bools
-from tagger.core.corpus import Corpus, Sentences, word_of
+from tagger.core.batch import word_of
+from tagger.core.corpus import Corpus, Sentences
 from tagger.errors import TaggerError
 from tagger.evaluation.metrics import Evaluation, measure
 from tagger.evaluation.tables import clip, counted
@@ -25,7 +26,7 @@ def evaluate(model: Tagger | Sentences, test: Sentences, *, greedy: bool = False
         raise TaggerError(f"expected a model, not {model!r:.60}; pass it to tagger.load first")
     if not isinstance(model, Tagger):
         output = Corpus.of(model)
-        name = clip(output.source.name, 200) or PREDICTED
+        name = clip(output.name, 200) or PREDICTED
         return measure(line_up(output, gold, name), None, name, PREDICTED)
     check_tag_set(gold, model.labels, model.scheme, "the model")
     check_feature_columns(model.feature_columns, gold)
@@ -38,7 +39,7 @@ def evaluate(model: Tagger | Sentences, test: Sentences, *, greedy: bool = False
 def gold_corpus(test: Sentences) -> Corpus:
     gold = Corpus.of(test)
     if not gold.token_count:
-        raise TaggerError(f"{gold.source.name or 'the test data'} has no tagged tokens")
+        raise TaggerError(f"{gold.name or 'the test data'} has no tagged tokens")
     return gold
 
 

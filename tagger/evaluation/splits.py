@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tagger.core.arrays import Ints, ranges
-from tagger.core.corpus import Corpus, Source
+from tagger.core.corpus import Corpus
 from tagger.errors import TaggerError
 from tagger.evaluation.tables import describe
 
@@ -41,7 +41,7 @@ class Experiment:
         if len(corpus) < 10:
             raise TaggerError(f"{describe(corpus)}: too few to hold out a tenth; name a test set")
         fold = _fold(corpus, 9, 10)
-        size = describe(replace(fold.test, source=Source()))
+        size = describe(replace(fold.test, name=""))
         description = (
             f"Split {describe(corpus)}: tested on every tenth sentence ({size}), "
             "and trained on the others."

@@ -98,7 +98,7 @@ def counted(number: int, noun: str) -> str:
 def describe(corpus: Corpus, more: str = "") -> str:
     """A corpus's name and size."""
     size = f"{counted(len(corpus), 'sentence')}, {counted(corpus.token_count, 'token')}{more}"
-    return f"{clip(corpus.source.name, 200)} ({size})" if corpus.source.name else size
+    return f"{clip(corpus.name, 200)} ({size})" if corpus.name else size
 
 
 def listed(names: Sequence[str], last: str = "and") -> str:

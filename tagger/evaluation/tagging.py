@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagger.core.arrays import Bools, Ints, ranges
-from tagger.core.corpus import Corpus, word_of
+from tagger.core.batch import word_of
+from tagger.core.corpus import Corpus
 from tagger.core.spans import OUTSIDE, Scheme, Spans, detect_scheme, find_spans, parse_label
 from tagger.core.tagset import respell
 from tagger.core.vocabulary import Vocabulary

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from tagger.core.arrays import Ints
-from tagger.core.corpus import Corpus, word_of
+from tagger.core.batch import word_of
+from tagger.core.corpus import Corpus
 from tagger.features.wordlists import BOUND_PREFIXES, ENGLISH_CLITICS
 
 _PLAIN_CHARACTERS = str.maketrans(

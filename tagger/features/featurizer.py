@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagger.core.arrays import Bools, Floats, Ints, split
-from tagger.core.corpus import Observation, word_of
+from tagger.core.batch import Observation, word_of
 from tagger.features.attributes import Attribute, attribute_named, emitted_as, outlines, shape_of
 from tagger.features.conventions import Conventions
 from tagger.features.extractors import FeatureFunction

@@ -29,7 +29,9 @@ def escape(words: list[str], spaces: bool) -> list[str]:
 
 def unescaped(corpus: Corpus) -> Corpus:
     types = [_unescape(word) if isinstance(word, str) else word for word in corpus.types]
-    return replace(corpus, types=types, labels=list(map(_unescape, corpus.labels)))
+    return replace(corpus, types=types).relabelled(
+        list(map(_unescape, corpus.labels)), corpus.label_ids
+    )
 
 
 def for_terminal(text: str) -> str:

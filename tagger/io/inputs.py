@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, TextIO, TypeVar, cast
 
 import numpy as np
 
-from tagger.core.corpus import Observation, check_sentence_length
+from tagger.core.batch import Observation
+from tagger.core.corpus import check_sentence_length
 from tagger.errors import TaggerError
 from tagger.features.conventions import Conventions
 from tagger.io.files import PathLike

@@ -7,7 +7,8 @@ from itertools import chain
 import numpy as np
 
 from tagger.core.arrays import Bools, Ints, bounds_of
-from tagger.core.corpus import Observation, check_sentence_length, check_strings, word_of
+from tagger.core.batch import Observation, word_of
+from tagger.core.corpus import check_sentence_length, check_strings
 from tagger.core.vocabulary import Vocabulary
 from tagger.features.conventions import Conventions
 from tagger.io.formats.conllu import Block

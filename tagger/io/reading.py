@@ -9,7 +9,7 @@ from importlib import import_module
 from itertools import compress
 from pathlib import Path
 
-from tagger.core.corpus import Corpus, CorpusBuilder, Source, check_strings
+from tagger.core.corpus import UNNAMED, Corpus, CorpusBuilder, check_strings
 from tagger.errors import TaggerError, TaggerWarning
 from tagger.io import named, tagsets
 from tagger.io.escapes import unescaped
@@ -100,6 +100,7 @@ def _read(
     for path in paths:
         try:
             with open_lines(path, encoding) as lines:
+                builder.start_file(lines.name)
                 for sentence in _sentences(lines, format, choice, report):
                     _add(sentence, builder, lines, report)
         except UnclearError as error:
@@ -115,9 +116,9 @@ def _read(
             raise failure
         report.note("skipped files that are not tagged", str(path))
 
-    column = report.conllu_columns.pop() if len(report.conllu_columns) == 1 else None
+    column = report.conllu_columns.pop() if len(report.conllu_columns) == 1 else UNNAMED
     try:
-        corpus = builder.build(Source(name, column))
+        corpus = builder.build(name, [column])
     except TaggerError as error:
         raise TaggerError(f"{name}: {error}") from None
     if not corpus.token_count:
@@ -130,7 +131,7 @@ def _announce(corpus: Corpus, report: Report) -> None:
     formats = [f"{_counted(n, 'file')} of " * several + x for x, n in report.formats.items()]
     sizes = {"sentence": len(corpus), "token": corpus.token_count, "label": len(corpus.labels)}
     size = ", ".join(_counted(count, noun) for noun, count in sizes.items())
-    logging.getLogger("tagger").info("%s: %s; %s", corpus.source.name, "; ".join(formats), size)
+    logging.getLogger("tagger").info("%s: %s; %s", corpus.name, "; ".join(formats), size)
     if report.counts:
         warnings.warn(report.warning(), TaggerWarning, stacklevel=3)
 
@@ -173,6 +174,7 @@ def _add(sentence: Tagged, builder: CorpusBuilder, lines: Lines, report: Report)
             check_strings(words)
         if "" in labels:
             raise TaggerError(f"the token {words[labels.index('')]!r:.40} lacks its label")
-        builder.add(list(zip(words, *features, strict=True)) if features else words, labels)
+        seen = list(zip(words, *features, strict=True)) if features else words
+        builder.add(seen, [labels], [line] * len(words))
     except TaggerError as error:
         raise lines.error(line, error) from None

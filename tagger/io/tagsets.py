@@ -3,11 +3,10 @@
 import unicodedata
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from tagger.core.corpus import Corpus
+from tagger.core.corpus import UNNAMED, Corpus
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError, TaggerWarning
 from tagger.io import nltk_data
@@ -26,11 +25,11 @@ def to_universal(corpus: Corpus) -> Corpus:
     shown += f" and {len(missing) - 20} more" * (len(missing) > 20)
     if counts[missing].sum() > 0.1 * corpus.token_count:
         raise TaggerError(
-            f"{corpus.source.name}: no table maps these tags to the universal tag set: {shown}; "
+            f"{corpus.name}: no table maps these tags to the universal tag set: {shown}; "
             "leave out --tagset"
         )
     if missing:
-        message = f"{corpus.source.name}: tags with no universal mapping became X: {shown}"
+        message = f"{corpus.name}: tags with no universal mapping became X: {shown}"
         warnings.warn(message, TaggerWarning, stacklevel=3)
     return _renamed(corpus, [tag or "X" for tag in mapped])
 
@@ -41,7 +40,7 @@ def name_numbers(corpus: Corpus, names: Sequence[str]) -> Corpus:
     for label in corpus.labels:
         if not table.get(label):
             raise TaggerError(
-                f"{corpus.source.name}: --label-names names the labels 0 to {len(names) - 1}, "
+                f"{corpus.name}: --label-names names the labels 0 to {len(names) - 1}, "
                 f"but not {label!r:.40}"
             )
     return _renamed(corpus, [table[label] for label in corpus.labels])
@@ -52,14 +51,13 @@ def composed(corpus: Corpus) -> Corpus:
     names = [unicodedata.normalize("NFC", label) for label in corpus.labels]
     if names == corpus.labels:
         return corpus
-    return replace(_renamed(corpus, names), source=corpus.source)
+    return _renamed(corpus, names, column="")
 
 
-def _renamed(corpus: Corpus, names: Sequence[str]) -> Corpus:
+def _renamed(corpus: Corpus, names: Sequence[str], column: str = UNNAMED) -> Corpus:
     labels = Vocabulary[str]()
     label_ids = labels.add(names)[corpus.label_ids]
-    source = replace(corpus.source, column=None)
-    return replace(corpus, labels=list(labels), label_ids=label_ids, source=source)
+    return corpus.relabelled(list(labels), label_ids, column)
 
 
 def _tables() -> list[dict[str, str]]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagger.core.arrays import Floats, Ints
-from tagger.core.corpus import Observation
+from tagger.core.batch import Observation
 from tagger.features.conventions import DOUBLE_QUOTES, opening
 from tagger.features.featurizer import Slots
 from tagger.features.sparse import NO_FEATURES, SparseFeatures

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tagger.core.corpus import Observation, word_of
+from tagger.core.batch import Observation, word_of
 from tagger.errors import TaggerError
 from tagger.features.featurizer import Featurizer
 from tagger.features.templates import JOINED, LISTED, PAIR, PREVIOUS

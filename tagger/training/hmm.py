@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from tagger.core.arrays import Floats, Ints
-from tagger.core.corpus import Corpus, word_of
+from tagger.core.batch import word_of
+from tagger.core.corpus import Corpus
 from tagger.core.tagset import TagSet
 from tagger.core.vocabulary import Vocabulary
 from tagger.features.attributes import LONGEST_ENDING, endings

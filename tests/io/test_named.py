@@ -90,7 +90,7 @@ def test_the_sample_needs_no_download(nltk_folder):
     whole, train, test = (read_corpus(f"sample{split}") for split in ("", ":train", ":test"))
     assert len(train) + len(test) == len(whole) > 300
     assert test[0] == whole[9]
-    assert test.source.name == "sample:test"
+    assert test.name == "sample:test"
 
 
 def test_a_file_comes_before_a_corpus_of_its_name(tmp_path, monkeypatch):

@@ -28,7 +28,7 @@ def test_several_sources_in_several_formats(tmp_path):
     (tmp_path / "b").write_text("A DT\ndog NN\n")
     assert read_corpus([tmp_path / "é.gz", str(tmp_path / "b")]) == [CAT, DOG]
     assert read_corpus(tmp_path) == [DOG, CAT]
-    assert read_corpus(tmp_path).source.name == str(tmp_path)
+    assert read_corpus(tmp_path).name == str(tmp_path)
 
 
 def test_a_folder_may_hold_other_files(tmp_path):

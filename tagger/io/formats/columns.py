@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from operator import itemgetter
 
-from tagger.core.corpus import Observation, check_sentence_length
+from tagger.core.batch import Observation
+from tagger.core.corpus import check_sentence_length
 from tagger.io.formats import roles
 from tagger.io.formats.base import Choice, Report, Tagged
 from tagger.io.formats.conllu import NOT_A_WORD

@@ -51,7 +51,7 @@ def test_any_column_or_misc_key_is_a_label(tmp_path, label, column, labels):
     (tmp_path / "a").write_text(TABS)
     corpus = read_corpus(tmp_path / "a", label=label, conllu_label="deprel")
     assert [tag for sentence in corpus for _, tag in sentence] == labels
-    assert corpus.source.column == column
+    assert corpus.column == column
 
 
 def test_the_default_column_applies_to_conllu_alone(read):
