@@ -30,6 +30,7 @@ from tagger.models import file
 from tagger.models.decoder import Decoder
 from tagger.models.explanation import Explanation, explain
 from tagger.models.model import Model
+from tagger.models.pipeline import Pipeline
 from tagger.models.pool import Batch, DecoderPool
 
 if TYPE_CHECKING:
@@ -42,8 +43,9 @@ Pins = Mapping[int, str | Collection[str]]
 class Tagger:
     """A trained tagger. It pickles, and threads may share it."""
 
-    def __init__(self, model: Model, name: str = "") -> None:
-        self.model = model
+    def __init__(self, pipeline: Pipeline | Model, name: str = "") -> None:
+        self.pipeline = pipeline if isinstance(pipeline, Pipeline) else Pipeline(pipeline)
+        self.model = model = self.pipeline.model
         self.name = name or model.kind.name
         self.kind = model.kind.name
         self.probabilistic = model.kind.probabilistic
@@ -213,7 +215,7 @@ class Tagger:
         return [self]
 
     def to_bytes(self) -> bytes:
-        return file.to_bytes(self.model)
+        return file.to_bytes(self.pipeline)
 
     def save(self, path: PathLike) -> None:
         """Write the model as one file. If that fails, any file that was there is left whole."""

@@ -22,6 +22,7 @@ from tagger.inference.lattice import width_for
 from tagger.kernels.matrix import CooMatrix
 from tagger.kinds import KINDS
 from tagger.models.model import Model
+from tagger.models.pipeline import Pipeline
 
 MAGIC = b"\x89TAGGER\n"
 VERSION = 1
@@ -32,7 +33,8 @@ _LARGEST_WEIGHT = 1e9
 _MALFORMED = zlib.error, ValueError, TypeError, LookupError, AttributeError, RecursionError
 
 
-def to_bytes(model: Model) -> bytes:
+def to_bytes(pipeline: Pipeline) -> bytes:
+    model = pipeline.model
     featurizer = model.featurizer
     blocks: list[bytes] = []
 
@@ -68,7 +70,7 @@ def to_bytes(model: Model) -> bytes:
     return _HEAD.pack(MAGIC, VERSION, len(body), hashlib.sha256(body).digest()) + body
 
 
-def from_bytes(data: bytes, name: str, functions: dict[str, FeatureFunction] | None) -> Model:
+def from_bytes(data: bytes, name: str, functions: dict[str, FeatureFunction] | None) -> Pipeline:
     """The model in a file's bytes. With `functions` None it can be inspected, but cannot tag."""
     if not data or not MAGIC.startswith(data[: len(MAGIC)]):
         raise TaggerError(f"{name} is {'not a tagger model' if data else 'empty'}")
@@ -97,7 +99,7 @@ def from_bytes(data: bytes, name: str, functions: dict[str, FeatureFunction] | N
             f"{name} needs the feature function {' and '.join(missing)}, which a model file cannot "
             f"hold: in Python, call tagger.load(path, extractors=[{', '.join(needed)}])"
         )
-    return model
+    return Pipeline(model)
 
 
 def _absent(words: Any, position: int) -> None:

@@ -118,7 +118,7 @@ def test_weights_out_of_range_are_refused_despite_a_valid_checksum(small, reopen
     array[-1] = value
     spoiled = replace(small.model, weights=small.model.weights._replace(**{part: array}))
     with pytest.raises(TaggerError, match="altered"):
-        reopen(file.to_bytes(spoiled))
+        reopen(tagger.Tagger(spoiled).to_bytes())
 
 
 @pytest.mark.parametrize("value", [None, 7, "text", [], {}, [[1]]], ids=repr)
