@@ -76,6 +76,12 @@ class Documents:
     ids: Sequence[Any]
     bounds: Ints
     """Document d holds the sentences `bounds[d] : bounds[d + 1]`."""
+    start: Ints | None = None
+    end: Ints | None = None
+    """Where each document lies in the batch's text. Character offsets count from its start, which
+    is negative if the batch holds a later part of a long file."""
+    unfinished: bool = False
+    """The last document goes on in the next batch."""
 
     def of_sentences(self) -> Ints:
         """The number of each sentence's document."""
