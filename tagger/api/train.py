@@ -1,27 +1,31 @@
 """Training a tagger."""
 
-import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from typing import Any
 
 from tagger.api.load import load
 from tagger.api.model import Tagger
+from tagger.api.progress import progress_bar
 from tagger.core.arrays import Ints
 from tagger.core.corpus import Corpus, Sentences
 from tagger.core.spans import f1_score, find_spans, types_at
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
 from tagger.features.extractors import Extractor
+from tagger.features.featurizer import Featurizer
+from tagger.features.templates import LISTED
 from tagger.io.gazetteers import WordList, read_gazetteers
 from tagger.io.vector_files import read_vectors
 from tagger.kinds import Kind, kind_named
 from tagger.models.model import Model
 from tagger.training.blueprint import new_featurizer
 from tagger.training.fit import fit
-from tagger.training.settings import settings_for
+from tagger.training.settings import Settings, settings_for
+
+_FIXED = ("order", "window", "extractors", "vectors")
+"""The settings that shape a model, and that continued training therefore cannot change."""
 
 
 def train(
@@ -45,31 +49,62 @@ def train(
 ) -> Tagger:
     """Train a tagger on sentences of (word, tag) pairs; by default, a first-order MEMM.
 
-    docs/training.md describes the settings. One that is left out takes the kind's default.
+    A setting that is left out takes the kind's default, which docs/training.md lists.
+
+    Args:
+        sentences: A corpus, or any iterable of sentences.
+        kind: The kind of model, such as "memm", "crf" or "hmm".
+        order: How many previous tags a score depends on.
+        window: How many words the model sees on each side of the one that it tags.
+        extractors: Templates and functions that replace the default features.
+        vectors: A file of word vectors, or a transformer's folder or Hugging Face name.
+        gazetteers: Lists of names, each a file or strings, whose matches become features.
+        optimizer: "adagrad" or "lbfgs".
+        epochs: The most passes to make over the data.
+        l1: The penalty on the sizes of the weights, which makes many of them zero.
+        l2: The penalty on the squares of the weights.
+        dropout: The share of features that are hidden at each step.
+        seed: Decides the order of the sentences and the dropout.
+        dev: Sentences to score after each epoch. The epoch that scores best is kept.
+        init: A model, or its file or name, to go on from.
+        progress: Whether to show a progress bar in a terminal.
     """
     old = None if init is None else (init if isinstance(init, Tagger) else load(init)).model
     chosen = kind_named(kind if kind is not None else old.kind.name if old else "memm")
-    blueprint: dict[str, Any] = {"order": order, "window": window, "extractors": extractors}
-    blueprint |= {"vectors": vectors, "gazetteers": gazetteers}
-    given = blueprint | {"optimizer": optimizer, "epochs": epochs, "l1": l1, "l2": l2}
-    given |= {"dropout": dropout, "seed": seed, "dev": dev, "init": old}
+    options: dict[str, Any] = {
+        "order": order,
+        "window": window,
+        "extractors": extractors,
+        "vectors": vectors,
+        "gazetteers": gazetteers,
+        "optimizer": optimizer,
+        "epochs": epochs,
+        "l1": l1,
+        "l2": l2,
+        "dropout": dropout,
+        "seed": seed,
+        "dev": None if dev is None else _not_empty(dev, "dev"),
+        "init": old,
+    }
     corpus = _not_empty(sentences, "training")
-    settings = settings_for(chosen, given, corpus.token_count)
-    judge = None if dev is None else _judge(_not_empty(dev, "dev"))
-    if old:
-        _check_continuation(old, chosen, blueprint, corpus)
-        featurizer = replace(old.featurizer)
-    else:
-        table = None if vectors is None else read_vectors(vectors)
-        lists = read_gazetteers(gazetteers or {})
-        featurizer = new_featurizer(chosen, settings, corpus, extractors, table, lists)
+    return Tagger(train_model(corpus, chosen, options, progress))
 
-    shown = progress and sys.stderr is not None and sys.stderr.isatty()
-    with _progress_bar(f"Training {chosen.name}", settings.epochs, shown) as advance:
-        model = fit(chosen, settings, featurizer, corpus, old=old, judge=judge, advance=advance)
-    model.settings = settings.describe(chosen)
+
+def train_model(corpus: Corpus, kind: Kind, options: dict[str, Any], progress: bool) -> Model:
+    """The model of a corpus's first column. `options` holds any of the keywords of `train`."""
+    settings = settings_for(kind, options, corpus.token_count)
+    old, dev = options.get("init"), options.get("dev")
     if old:
-        model.settings |= {name: value for name, value in old.settings.items() if name in blueprint}
+        featurizer = _continued_featurizer(old, kind, options, corpus)
+    else:
+        featurizer = _new_featurizer(kind, settings, options, corpus)
+    judge = None if dev is None else _judge(dev)
+    with progress_bar(f"Training {kind.name}", settings.epochs, progress) as advance:
+        model = fit(kind, settings, featurizer, corpus, old=old, judge=judge, advance=advance)
+
+    model.settings = settings.describe(kind)
+    if old:
+        model.settings |= {name: old.settings[name] for name in _FIXED if name in old.settings}
     elif "order" in model.settings:
         model.settings["order"] = featurizer.order  # The user's extractors may have raised it.
     model.data |= {
@@ -79,7 +114,7 @@ def train(
         "tokens": corpus.token_count,
         **({"continues": old.data} if old else {}),
     }
-    return Tagger(model)
+    return model
 
 
 def _not_empty(sentences: Sentences, purpose: str) -> Corpus:
@@ -89,17 +124,31 @@ def _not_empty(sentences: Sentences, purpose: str) -> Corpus:
     return corpus
 
 
-def _check_continuation(old: Model, kind: Kind, blueprint: dict[str, Any], corpus: Corpus) -> None:
+def _new_featurizer(
+    kind: Kind, settings: Settings, options: dict[str, Any], corpus: Corpus
+) -> Featurizer:
+    vectors = None if options.get("vectors") is None else read_vectors(options["vectors"])
+    gazetteers = read_gazetteers(options.get("gazetteers") or {})
+    return new_featurizer(kind, settings, corpus, options.get("extractors"), vectors, gazetteers)
+
+
+def _continued_featurizer(
+    old: Model, kind: Kind, options: dict[str, Any], corpus: Corpus
+) -> Featurizer:
+    """The old model's featurizer, with any new gazetteers. One of the same name is replaced."""
     if kind != old.kind:
         raise TaggerError(f"cannot go on from a {old.kind.name} model as {kind.name}")
-    for name, value in blueprint.items():
-        if value is not None and value != old.settings.get(name):
+    for name in _FIXED:
+        if options.get(name) not in (None, old.settings.get(name)):
             raise TaggerError(f"continued training keeps the old model's {name}: leave it out")
     if kind.loss != "counts" and corpus.feature_columns != old.featurizer.feature_columns:
         raise TaggerError(
             f"the old model has {old.featurizer.feature_columns} feature column(s), "
             f"and the corpus has {corpus.feature_columns}"
         )
+    gazetteers = old.featurizer.gazetteers | read_gazetteers(options.get("gazetteers") or {})
+    texts = old.featurizer.texts + [LISTED] * bool(gazetteers)
+    return replace(old.featurizer, gazetteers=gazetteers, texts=list(dict.fromkeys(texts)))
 
 
 def _judge(dev: Corpus) -> Callable[[Model], float]:
@@ -124,16 +173,3 @@ def span_f1(dev: Corpus, names: Sequence[str], predicted: Ints) -> float:
     found = find_spans(list(labels), predicted, dev.bounds)
     right = types_at(gold, found, dev.token_count) == gold.type_ids
     return f1_score(int(right.sum()), len(gold.start), len(found.start))
-
-
-@contextmanager
-def _progress_bar(title: str, epochs: int, shown: bool) -> Iterator[Callable[[], None]]:
-    if not shown:
-        yield lambda: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(title, total=epochs)
-        yield lambda: bar.advance(task)

@@ -1,8 +1,6 @@
 """`tagger compare`."""
 
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -90,19 +88,17 @@ def compare(
     train = tagger.read_corpus(corpus, split=split, **reading) if kinds else tagger.Corpus.of([])
     gold = tagger.read_corpus(test, split="test", **reading) if test else None
     outputs = [results.read_predicted(path, gold or train, reading) for path in predicted]
-    with _progress_bar() as progress:
-        comparison = tagger.compare(
-            train,
-            gold,
-            kinds,
-            folds,
-            predicted=dict(zip(_short_names(predicted), outputs, strict=True)),
-            curve=curve,
-            greedy=greedy,
-            jobs=jobs,
-            progress=progress,
-            **settings,
-        )
+    comparison = tagger.compare(
+        train,
+        gold,
+        kinds,
+        folds,
+        predicted=dict(zip(_short_names(predicted), outputs, strict=True)),
+        curve=curve,
+        greedy=greedy,
+        jobs=jobs,
+        **settings,
+    )
     if as_json:
         results.echo_json(comparison.to_dict())
     else:
@@ -113,15 +109,3 @@ def compare(
 def _short_names(paths: Sequence[str]) -> Sequence[str]:
     names = [Path(path).name for path in paths]
     return names if len(set(names)) == len(names) else paths
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[int, int], None]]:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(
-        console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
-    ) as bar:
-        task = bar.add_task("Training")
-        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -51,7 +51,9 @@ def in_order(
                 future.cancel()
 
 
-def in_groups(items: Iterable[Item], size: Callable[[Item], int], most: int) -> Iterator[list[Item]]:
+def in_groups(
+    items: Iterable[Item], size: Callable[[Item], int], most: int
+) -> Iterator[list[Item]]:
     """The items in lists, each ended as soon as its items' sizes add up to `most`."""
     group, total = [], 0
     for item in items:

@@ -21,7 +21,7 @@ from tagger.evaluation.splits import Experiment, sample
 from tagger.evaluation.tables import clip, describe
 from tagger.evaluation.tagging import Tagging, scheme_of
 from tagger.evaluation.tagsets import check_tag_set
-from tagger.evaluation.trials import Outcome, Progress, Trial, run_trials
+from tagger.evaluation.trials import Outcome, Trial, run_trials
 from tagger.kinds import DEFAULT_COMPARISON, kind_named, kind_names
 from tagger.training.settings import applicable, settings_for
 
@@ -39,7 +39,7 @@ def compare(
     curve: bool = False,
     greedy: bool = False,
     jobs: int | None = None,
-    progress: Progress = lambda done, total: None,
+    progress: bool = True,
     **settings: Any,
 ) -> Comparison:
     """Train each of `kinds` (or "all") on `train`, and score it on `test`.
@@ -47,7 +47,7 @@ def compare(
     Without `test`, every tenth sentence is held out, or `folds` cross-validates. `predicted` names
     other tools' taggings of the test sentences, to rank beside ours. `curve` also trains on parts
     of the data. `jobs` models train at a time: by default one a core, and at most four.
-    `progress` is told how many models are trained, and how many there will be.
+    `progress` shows a progress bar in a terminal.
     Further keywords are those of `tagger.train`; each goes to the kinds that it applies to.
     """
     names = kind_names(kinds)

@@ -3,7 +3,7 @@
 Times are the CPU time of the thread that did the work, so they do not count waiting for a core.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
@@ -16,6 +16,7 @@ from joblib import Parallel, delayed, effective_n_jobs
 from threadpoolctl import threadpool_limits
 
 from tagger.api.model import Tagger
+from tagger.api.progress import progress_bar
 from tagger.api.train import train
 from tagger.core.arrays import Bools, Ints, split
 from tagger.core.corpus import Corpus, TaggedSentence
@@ -25,8 +26,6 @@ from tagger.errors import TaggerError
 from tagger.evaluation.scoring import known_tokens
 from tagger.evaluation.splits import sample
 from tagger.training.settings import applicable
-
-Progress = Callable[[int, int], None]
 
 _REHEARSAL_SENTENCES = 20
 _MODELS_PER_JOB = 5
@@ -55,22 +54,21 @@ class Outcome:
 
 
 def run_trials(
-    trials: Sequence[Trial], settings: dict[str, Any], greedy: bool, jobs: int, progress: Progress
+    trials: Sequence[Trial], settings: dict[str, Any], greedy: bool, jobs: int, progress: bool
 ) -> dict[Trial, Outcome]:
     """Train in waves, and time the tagging between them, when nothing else is running."""
-    progress(0, len(trials))
     for trial in {trial.kind: trial for trial in trials}.values():
         _rehearse(trial, settings, greedy)
     outcomes: dict[Trial, Outcome] = {}
     size = _MODELS_PER_JOB * effective_n_jobs(jobs)
     # Work that a library spread over its own threads would escape the clock.
-    with threadpool_limits(1):
+    with threadpool_limits(1), progress_bar("Training", len(trials), progress) as advance:
         for start in range(0, len(trials), size):
             wave, trained = trials[start : start + size], []
             workers = Parallel(jobs, backend="threading", return_as="generator", pre_dispatch="all")
             for result in workers(delayed(_train)(trial, settings) for trial in wave):
                 trained.append(result)
-                progress(start + len(trained), len(trials))
+                advance()
             for trial in wave:
                 model, seconds = trained.pop(0)
                 outcomes[trial] = _test(model, seconds, trial.test, greedy)
