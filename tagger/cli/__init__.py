@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from tagger import __version__
+from tagger.cli.messages import with_flags
 from tagger.errors import TaggerError, TaggerWarning
 
 _COMMANDS = ["tag", "train", "evaluate", "compare", "inspect", "corpora"]
@@ -33,7 +34,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except TaggerError as error:
-            raise click.ClickException(str(error)) from None
+            raise click.ClickException(with_flags(error)) from None
         except MemoryError:
             raise click.ClickException("out of memory") from None
         except KeyboardInterrupt:
@@ -49,7 +50,7 @@ class _Commands(click.Group):
 
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        click.echo(record.getMessage(), err=True)
+        click.echo(with_flags(record.getMessage()), err=True)
 
 
 @click.group("tagger", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -71,4 +72,4 @@ def main(context: click.Context) -> None:
     logger.addHandler(notes)
     context.call_on_close(lambda: logger.removeHandler(notes))
     context.with_resource(warnings.catch_warnings(action="always", category=TaggerWarning))
-    warnings.showwarning = lambda message, *_: click.echo(f"Warning: {message}", err=True)
+    warnings.showwarning = lambda text, *_: click.echo(f"Warning: {with_flags(text)}", err=True)

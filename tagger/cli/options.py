@@ -17,7 +17,8 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "word_column": {"metavar": "COLUMN", "help": "The words' column: a name, or a number from 1."},
     "label": {
         "metavar": "COLUMN",
-        "help": "The labels' column. In CoNLL-U: upos, xpos, feats or a MISC key.",
+        "help": "The labels' column. In CoNLL-U: upos, xpos, feats, lemma, a MISC key, "
+        "several such as upos,lemma, or all.",
     },
     "feature_columns": {
         "metavar": "COLUMNS",

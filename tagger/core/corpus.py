@@ -160,7 +160,8 @@ class SentenceText(NamedTuple):
 class CorpusBuilder:
     """Packs sentences as they arrive, so that no corpus is ever held as Python objects."""
 
-    def __init__(self) -> None:
+    def __init__(self, max_labels: int | None = MAX_TAGS) -> None:
+        self._max_labels = max_labels
         self._types, self._type_ids = Vocabulary[Observation](), array("i")
         self._columns = [(Vocabulary[str](), array("i"))]
         self._lengths, self._lines = array("i"), array("i")
@@ -200,9 +201,9 @@ class CorpusBuilder:
             self._characters += len(text.gap) + len(text.string)
             self._start.extend(text.start)
             self._end.extend(text.end)
-        if len(tags := self._columns[0][0]) > MAX_TAGS:
+        if self._max_labels and len(tags := self._columns[0][0]) > self._max_labels:
             raise TaggerError(
-                f"more than {MAX_TAGS:,} distinct labels, such as {list(tags)[-3:]}: "
+                f"more than {self._max_labels:,} distinct labels, such as {list(tags)[-3:]}: "
                 "is the label column the wrong one?"
             )
 

@@ -6,18 +6,18 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from importlib import import_module
-from itertools import compress
+from itertools import chain, compress
 from pathlib import Path
 
-from tagger.core.corpus import UNNAMED, Corpus, CorpusBuilder, check_strings
+from tagger.core.corpus import Corpus, CorpusBuilder, check_strings
 from tagger.errors import TaggerError, TaggerWarning
 from tagger.io import named, tagsets
 from tagger.io.escapes import unescaped
 from tagger.io.files import PathLike
 from tagger.io.formats import FORMATS
-from tagger.io.formats.base import Choice, Report, Tagged, UnclearError, UnlabelledError
+from tagger.io.formats.base import Choice, LabelledSentence, Report, UnclearError, UnlabelledError
 from tagger.io.sources import Input, Lines, files_in, name_of, open_lines
-from tagger.limits import MAX_TOKEN_CHARACTERS
+from tagger.limits import MAX_TAGS, MAX_TOKEN_CHARACTERS
 
 _LONG_SENTENCE = 5_000
 _READERS = {name: import_module(f"tagger.io.formats.{name}") for name in FORMATS}
@@ -28,7 +28,7 @@ def read_corpus(
     *,
     format: str | None = None,
     word_column: str | int | None = None,
-    label: str | int | None = None,
+    label: str | int | Iterable[str | int] | None = None,
     feature_columns: str | int | Iterable[str | int] | None = None,
     encoding: str = "utf-8",
     tagset: str | None = None,
@@ -51,7 +51,8 @@ def read_corpus(
         raise TaggerError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
     if tagset not in (None, "universal"):
         raise TaggerError(f"unknown tag set {tagset!r}; the only one is 'universal'")
-    word, tag = (None if column is None else str(column) for column in (word_column, label))
+    word = None if word_column is None else str(word_column)
+    tag = str(label) if isinstance(label, str | int) else ",".join(_listed(label)) or None
     choice = Choice(
         word, tag, _listed(feature_columns), conllu_label, names_given=bool(label_names)
     )
@@ -72,7 +73,7 @@ def read_corpus(
         if label_names is not None:
             part = tagsets.name_numbers(part, _listed(label_names))
         parts.append(tagsets.to_universal(part) if tagset else part)
-    return Corpus.join(parts)
+    return _joined(parts)
 
 
 def _listed(items: str | int | Iterable[str | int] | None) -> tuple[str, ...]:
@@ -94,15 +95,14 @@ def _files_of(path: PathLike) -> list[PathLike]:
 def _read(
     name: str, paths: Sequence[Input], format: str | None, choice: Choice, encoding: str
 ) -> tuple[Corpus, Report]:
-    builder, report = CorpusBuilder(), Report()
+    parts, report = _Parts(), Report()
     unclear: dict[Input, TaggerError] = {}
     unlabelled: list[TaggerError] = []
     for path in paths:
         try:
             with open_lines(path, encoding) as lines:
-                builder.start_file(lines.name)
                 for sentence in _sentences(lines, format, choice, report):
-                    _add(sentence, builder, lines, report)
+                    parts.add(sentence, lines, report)
         except UnclearError as error:
             unclear[path] = error
         except UnlabelledError as error:
@@ -116,9 +116,8 @@ def _read(
             raise failure
         report.note("skipped files that are not tagged", str(path))
 
-    column = report.conllu_columns.pop() if len(report.conllu_columns) == 1 else UNNAMED
     try:
-        corpus = builder.build(name, [column])
+        corpus = parts.build(name)
     except TaggerError as error:
         raise TaggerError(f"{name}: {error}") from None
     if not corpus.token_count:
@@ -142,27 +141,61 @@ def _counted(count: int, noun: str) -> str:
 
 def _sentences(
     lines: Lines, format: str | None, choice: Choice, report: Report
-) -> Iterator[Tagged]:
+) -> Iterator[LabelledSentence]:
     first = next(filter(str.strip, lines.head), None)
     if first is None and not format:
         format = "columns"
     if first and first.count("\0") > len(first) // 4:
-        raise UnclearError(f"{lines.name} is not text, or it is UTF-16: try --encoding utf-16-le")
+        raise UnclearError(f"{lines.name} is not text, or it is UTF-16: try `encoding='utf-16-le'`")
     format = format or next((x for x in _READERS if _READERS[x].recognise(lines.head)), None)
     if format is None:
         raise UnclearError(
             f"{lines.name} does not look like a tagged corpus: it starts {first!r:.60}. "
-            f"If it is one, name its format with --format: {', '.join(FORMATS)}"
+            f"If it is one, name its format with `format=`: {', '.join(FORMATS)}"
         )
     yield from _READERS[format].read(lines, choice, report)
 
 
-def _add(sentence: Tagged, builder: CorpusBuilder, lines: Lines, report: Report) -> None:
-    line, words, labels, features = sentence
+class _Parts:
+    """Packs sentences into a corpus. A file with other label columns starts a new part of it."""
+
+    def __init__(self) -> None:
+        self._parts: list[tuple[CorpusBuilder, list[str], bool]] = []
+        self._file: Lines | None = None
+
+    def add(self, sentence: LabelledSentence, lines: Lines, report: Report) -> None:
+        if lines is not self._file:
+            self._file, names = lines, list(sentence.labels)
+            if not self._parts or self._parts[-1][1:] != (names, sentence.is_gold):
+                limit = None if names[0] in ("lemma", "feats") else MAX_TAGS
+                self._parts.append((CorpusBuilder(limit), names, sentence.is_gold))
+            self._parts[-1][0].start_file(lines.name)
+        _add(sentence, self._parts[-1][0], lines, report)
+
+    def build(self, name: str) -> Corpus:
+        parts = [builder.build(name, names, is_gold) for builder, names, is_gold in self._parts]
+        return _joined(parts or [Corpus.of([])])
+
+
+def _joined(parts: Sequence[Corpus]) -> Corpus:
+    corpus = Corpus.join(parts)
+    names = chain.from_iterable(list(part.columns)[1:] for part in parts)
+    if lost := [name for name in dict.fromkeys(names) if name not in corpus.columns]:
+        message = f"{corpus.name}: left out {', '.join(lost)}, which only some of the files hold"
+        warnings.warn(message, TaggerWarning, stacklevel=3)
+    return corpus
+
+
+def _add(sentence: LabelledSentence, builder: CorpusBuilder, lines: Lines, report: Report) -> None:
+    line, words, labels, features, word_lines, text, _ = sentence
+    columns, word_lines = list(labels.values()), word_lines or [line] * len(words)
     if "" in words:
-        for _ in range(words.count("")):
-            report.note("skipped labels with no word", lines.name, line)
-        words, labels, *features = (list(compress(x, words)) for x in (words, labels, *features))
+        for word, word_line in zip(words, word_lines, strict=True):
+            if not word:
+                report.note("skipped labels with no word", lines.name, word_line)
+        columns = [list(compress(column, words)) for column in columns]
+        features = [list(compress(column, words)) for column in features]
+        words, word_lines, text = list(filter(None, words)), list(compress(word_lines, words)), None
     if not words:
         return
     if len(words) > _LONG_SENTENCE:
@@ -172,9 +205,9 @@ def _add(sentence: Tagged, builder: CorpusBuilder, lines: Lines, report: Report)
     try:
         if max(map(len, words)) > MAX_TOKEN_CHARACTERS:
             check_strings(words)
-        if "" in labels:
-            raise TaggerError(f"the token {words[labels.index('')]!r:.40} lacks its label")
+        if "" in columns[0]:
+            raise TaggerError(f"the token {words[columns[0].index('')]!r:.40} lacks its label")
         seen = list(zip(words, *features, strict=True)) if features else words
-        builder.add(seen, [labels], [line] * len(words))
+        builder.add(seen, columns, word_lines, text)
     except TaggerError as error:
         raise lines.error(line, error) from None

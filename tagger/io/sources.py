@@ -88,7 +88,7 @@ def open_text(path: Input, encoding: str = "utf-8") -> Iterator[TextIO]:
             line = counter.newlines - undecoded.count(b"\n") + 1
             raise TaggerError(
                 f"{name}, line {line}: this is not {encoding} text; "
-                "name its encoding with --encoding, such as cp1252, latin-1 or utf-16"
+                "name its encoding with `encoding=`, such as cp1252, latin-1 or utf-16"
             ) from None
 
 

@@ -26,7 +26,7 @@ def to_universal(corpus: Corpus) -> Corpus:
     if counts[missing].sum() > 0.1 * corpus.token_count:
         raise TaggerError(
             f"{corpus.name}: no table maps these tags to the universal tag set: {shown}; "
-            "leave out --tagset"
+            "leave out `tagset=`"
         )
     if missing:
         message = f"{corpus.name}: tags with no universal mapping became X: {shown}"
@@ -40,7 +40,7 @@ def name_numbers(corpus: Corpus, names: Sequence[str]) -> Corpus:
     for label in corpus.labels:
         if not table.get(label):
             raise TaggerError(
-                f"{corpus.name}: --label-names names the labels 0 to {len(names) - 1}, "
+                f"{corpus.name}: `label_names=` names the labels 0 to {len(names) - 1}, "
                 f"but not {label!r:.40}"
             )
     return _renamed(corpus, [table[label] for label in corpus.labels])

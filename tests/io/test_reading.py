@@ -54,7 +54,7 @@ def test_another_encoding_is_named(read):
         data = "café\tNN\n".encode(encoding)
         assert read(data, encoding=encoding) == [[("café", "NN")]]
     for data in ("café\tNN\n".encode("utf-16"), "tea\tNN\n".encode("utf-16-le")):
-        with pytest.raises(TaggerError, match="--encoding"):
+        with pytest.raises(TaggerError, match="`encoding="):
             read(data)
 
 

@@ -23,7 +23,7 @@ def test_text_loses_its_byte_order_mark_and_keeps_its_line_ends(tmp_path, monkey
 @pytest.mark.parametrize("line", [1, 3, 300_000])
 def test_undecodable_bytes_are_refused_with_their_line(tmp_path, line):
     (tmp_path / "a").write_bytes(b"ok\n" * (line - 1) + b"caf\xe9\n" + b"ok\n" * 9)
-    message = f"a, line {line}: .*--encoding"
+    message = f"a, line {line}: .*`encoding=`"
     with pytest.raises(TaggerError, match=message), open_lines(tmp_path / "a") as lines:
         list(lines)
     with open_lines(tmp_path / "a", "latin-1") as lines:

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+from tagger.core.corpus import SentenceText
 from tagger.core.spans import parse_label
 from tagger.errors import TaggerError
 
@@ -17,14 +18,20 @@ _PLACES = 4
 split_fields = re.compile(r"[^ \t]+").findall
 
 
-class Tagged(NamedTuple):
-    """One sentence, and the line on which it starts."""
+class LabelledSentence(NamedTuple):
+    """One sentence as a reader found it, and the line on which it starts."""
 
     line: int
     words: Sequence[str]
-    labels: Sequence[str]
+    labels: Mapping[str, Sequence[str]]
+    """Each label column by its name: that of a CoNLL-U column or MISC key, or else `UNNAMED`."""
     features: Sequence[Sequence[str]] = ()
     """One sequence for each feature column."""
+    word_lines: Sequence[int] = ()
+    """The line of each word, if they are not all on `line`."""
+    text: SentenceText | None = None
+    is_gold: bool = False
+    """People chose the tokens and the sentence's bounds, as in a treebank."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,7 @@ class Choice:
 
     word: str | None = None
     label: str | None = None
+    """In CoNLL-U it may also be `all`, or several columns with commas between them."""
     features: tuple[str, ...] = ()
     conllu_label: str | None = None
     """The label of CoNLL-U files when `label` is not given."""
@@ -46,7 +54,6 @@ class Report:
     """What was recognised and what was passed over, in all the files of a corpus."""
 
     formats: Counter[str] = field(default_factory=Counter)
-    conllu_columns: set[str] = field(default_factory=set)
     counts: Counter[str] = field(default_factory=Counter)
     places: defaultdict[str, list[tuple[str, int | None]]] = field(
         default_factory=lambda: defaultdict(list)

@@ -5,9 +5,9 @@ from dataclasses import replace
 from operator import itemgetter
 
 from tagger.core.batch import Observation
-from tagger.core.corpus import check_sentence_length
+from tagger.core.corpus import UNNAMED, check_sentence_length
 from tagger.io.formats import roles
-from tagger.io.formats.base import Choice, Report, Tagged
+from tagger.io.formats.base import Choice, LabelledSentence, Report
 from tagger.io.formats.conllu import NOT_A_WORD
 from tagger.io.formats.layout import (
     FeatureValues,
@@ -29,7 +29,7 @@ def recognise(head: Sequence[str]) -> bool:
     return find_dialect(head) is not None
 
 
-def read(lines: Lines, choice: Choice, report: Report) -> Iterator[Tagged]:
+def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledSentence]:
     sample = Sample(lines, find_dialect(lines.head) or Dialect(" "), choice)
     if not sample.columns:
         check_empty(lines, sample)
@@ -51,7 +51,9 @@ def read(lines: Lines, choice: Choice, report: Report) -> Iterator[Tagged]:
     for line, sentence in _sentences(lines, sample, layout):
         columns = list(zip(*sentence, strict=True))
         labels = list(map(str.strip, columns[layout.label]))
-        yield Tagged(line, columns[layout.word], labels, [columns[i] for i in layout.features])
+        yield LabelledSentence(
+            line, columns[layout.word], {UNNAMED: labels}, [columns[i] for i in layout.features]
+        )
 
 
 def untagged(lines: Lines, features: FeatureValues = ()) -> Iterator[list[Observation]]:

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, pairwise
-from operator import itemgetter
+from itertools import chain, pairwise, repeat
+from operator import add, itemgetter
 from typing import NamedTuple
 
+from tagger.core.corpus import SentenceText
 from tagger.errors import TaggerError
 from tagger.io.formats.base import (
     Choice,
+    LabelledSentence,
     Report,
-    Tagged,
     UnlabelledError,
     check_distinct,
     find_column,
@@ -23,7 +24,14 @@ from tagger.io.sources import Lines
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # the ID of a multiword range or of an empty node
 _DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)")
+_TEXT = re.compile(r"#\s*text\s*=(.*)")
+_NEW_PARAGRAPH = re.compile(r"#\s*new(par|doc)\b")
+_RANGE = re.compile(r" *(\d{1,9})-(\d{1,9})\s")
+_WORD_LABELS = ("upos", "xpos", "feats", "lemma")  # the columns that `label="all"` stands for
 _SYNONYMS = {"pos": "upos", "upostag": "upos", "xpostag": "xpos", "word": "form"}
+
+Getter = Callable[[list[str]], str]
+"""Takes one column or MISC key from a row."""
 
 
 class Block(NamedTuple):
@@ -98,43 +106,98 @@ def _fields(line: str, width: int) -> list[str]:
     return row if any(row[width:]) else row[:width]
 
 
-def read(lines: Lines, choice: Choice, report: Report) -> Iterator[Tagged]:
+def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledSentence]:
     table = _Columns(lines.head)
-    default = "upos" if "upos" in table.names else table.names[-1] if table.names else "upos"
-    word, label, *features = (
-        table.resolve(name)
-        for name in (
-            choice.word or "form",
-            choice.label or choice.conllu_label or default,
-            *choice.features,
-        )
-    )
-    check_distinct(lines.name, label, [word, *features])
+    word, *features = map(table.resolve, (choice.word or "form", *choice.features))
+    names = table.label_columns(choice.label or choice.conllu_label)
+    for name in names:
+        check_distinct(lines.name, name, [word, *features])
     for name in (word, *features):
         if name not in table.names and name not in table.labelled():
             raise TaggerError(f"{lines.name} has no column {name!r}; it has {table.labelled()}")
-    report.recognised(f"CoNLL-U, labels from {label}")
-    report.conllu_columns.add(label)
-    get_word, get_label, *get_features = map(table.getter, (word, label, *features))
-    absent = table.absent_label(label)
-    advice = f"choose a column with --label: {', '.join(table.labelled()) or 'none holds labels'}"
-    labelled = False
+    report.recognised(f"CoNLL-U, labels from {', '.join(names)}")
+    get_word, *get_features = map(table.getter, (word, *features))
+    getters = {name: table.getter(name) for name in names}
+    absent = {name: table.absent_label(name) or "_" for name in names}
+    required = names[0] if table.absent_label(names[0]) is None else None
+    advice = f"choose a column with `label=`: {', '.join(table.labelled()) or 'none holds labels'}"
+    texts = _TextFinder(lines, table.getter("SpaceAfter"), report) if word == "form" else None
+    empty = list(names)
     for block in blocks(lines):
-        labels = list(map(str.strip, map(get_label, block.rows)))
-        labelled = labelled or labels.count("_") < len(labels)
-        if "_" in labels or "" in labels:
-            if absent is None:
-                position = next(i for i, tag in enumerate(labels) if tag in ("_", ""))
-                raise lines.error(
-                    block.line + block.positions[position],
-                    f"{get_word(block.rows[position])!r:.40} has no label in {label}; "
-                    f"add it, or {advice}",
-                )
-            labels = [absent if tag in ("_", "") else tag for tag in labels]
+        words = list(map(get_word, block.rows))
+        word_lines = [block.line + position for position in block.positions]
+        labels = {name: list(map(str.strip, map(get, block.rows))) for name, get in getters.items()}
+        empty = [name for name in empty if set(labels[name]) <= {"_", ""}]
+        for name, column in labels.items():
+            if name == required and ("_" in column or "" in column):
+                at = next(i for i, label in enumerate(column) if label in ("_", ""))
+                message = f"{words[at]!r:.40} has no label in {name}; add it, or {advice}"
+                raise lines.error(word_lines[at], message)
+            if absent[name] != "_" or "" in column:
+                labels[name] = [absent[name] if label in ("_", "") else label for label in column]
         columns = [list(map(get, block.rows)) for get in get_features]
-        yield Tagged(block.line, list(map(get_word, block.rows)), labels, columns)
-    if not labelled:
-        raise UnlabelledError(f"{lines.name} has no labels in {label}; {advice}")
+        text = texts.of(block, words) if texts else None
+        yield LabelledSentence(block.line, words, labels, columns, word_lines, text, is_gold=True)
+    if empty:
+        raise UnlabelledError(f"{lines.name} has no labels in {', '.join(empty)}; {advice}")
+
+
+class _TextFinder:
+    """Finds the raw text of each sentence of a file, in order, and the place of each word in it."""
+
+    def __init__(self, lines: Lines, space_after: Getter, report: Report) -> None:
+        self._name, self._space_after, self._report = lines.name, space_after, report
+        self._width = len(column_names(lines.head))
+        self._uses_space_after = any("SpaceAfter=No" in line for line in lines.head)
+        self._gap = "\n\n"
+
+    def of(self, block: Block, words: list[str]) -> SentenceText | None:
+        """The `# text` comment, or else the tokens joined as SpaceAfter says."""
+        above = block.lines[: block.positions[0]] if words else block.lines
+        gap = "\n\n" if any(map(_NEW_PARAGRAPH.match, above)) else self._gap
+        if not words:
+            self._gap = gap
+            return None
+        tokens, rows, sizes = self._tokens(block, words)
+        self._gap = "" if self._space_after(rows[-1]) == "No" else " "
+        if comment := next(filter(None, map(_TEXT.match, above)), None):
+            text = comment[1].strip()
+        elif self._uses_space_after:
+            spaces = ("" if self._space_after(row) == "No" else " " for row in rows)
+            text = "".join(map(add, tokens, spaces)).rstrip(" ")
+        else:
+            return None
+        starts, ends, end = [], [], 0
+        for token in tokens:
+            starts.append(start := text.find(token, end))
+            ends.append(end := start + len(token))
+        if -1 in starts or "".join(text.split()) != "".join("".join(tokens).split()):
+            what = "sentences whose `# text` does not fit their tokens, and was not used"
+            self._report.note(what, self._name, block.line)
+            return None
+        if sizes:
+            starts, ends = (list(chain(*map(repeat, places, sizes))) for places in (starts, ends))
+        return SentenceText(text, starts, ends, gap)
+
+    def _tokens(
+        self, block: Block, words: list[str]
+    ) -> tuple[list[str], list[list[str]], list[int]]:
+        """Each token, its row and its number of words. With no multiword token, no numbers."""
+        others = set(range(len(block.lines))).difference(block.positions)
+        ranges = {at + 1: match for at in others if (match := _RANGE.match(block.lines[at]))}
+        if not ranges:
+            return words, block.rows, []
+        tokens, rows, sizes, i = [], [], [], 0
+        while i < len(words):
+            token, row, size = words[i], block.rows[i], 1
+            if match := ranges.get(block.positions[i]):
+                row = (_fields(match.string, self._width) + ["_"] * self._width)[: self._width]
+                token, size = row[1], min(max(int(match[2]) - int(match[1]) + 1, 1), len(words) - i)
+            tokens.append(token)
+            rows.append(row)
+            sizes.append(size)
+            i += size
+        return tokens, rows, sizes
 
 
 class _Columns:
@@ -157,7 +220,15 @@ class _Columns:
             return wanted
         return next((key for key in self.keys if key.lower() == wanted.lower()), wanted)
 
-    def getter(self, name: str) -> Callable[[list[str]], str]:
+    def label_columns(self, wanted: str | None) -> list[str]:
+        """The columns that `upos`, `upos,lemma` or `all` names. By default, UPOS or the last."""
+        names = [name.strip() for name in (wanted or "").split(",") if name.strip()]
+        if [name.lower() for name in names] == ["all"]:
+            names = [name for name in _WORD_LABELS if name in self.names and self.values(name)]
+        default = ["upos"] if "upos" in self.names or not self.names else self.names[-1:]
+        return list(dict.fromkeys(map(self.resolve, names))) or default
+
+    def getter(self, name: str) -> Getter:
         if name in self.names:
             return itemgetter(self.names.index(name))
         if "misc" not in self.names:

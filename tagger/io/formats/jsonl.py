@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from tagger.io.formats.base import Choice, Report, Tagged
+from tagger.io.formats.base import Choice, LabelledSentence, Report
 from tagger.io.formats.records import read_records
 from tagger.io.sources import Lines
 
@@ -22,7 +22,7 @@ def recognise(head: Sequence[str]) -> bool:
     return bool(_START.match("\n".join(head[:50])) or any(map(_OBJECT.match, head[1:3])))
 
 
-def read(lines: Lines, choice: Choice, report: Report) -> Iterator[Tagged]:
+def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledSentence]:
     return read_records(_values(lines), "JSON", lines, choice, report)
 
 

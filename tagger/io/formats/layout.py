@@ -32,7 +32,7 @@ def labelled_layout(sample: Sample, choice: Choice) -> Layout:
     values = sample.columns[word]
     sentence_numbers = roles.is_numeric(values) and roles.in_runs(values) and len(set(values)) > 1
     if not choice.word and (sentence_numbers or not any(values)):
-        raise _unclear(sample, "words", "--word-column")
+        raise _unclear(sample, "words", "`word_column=`")
     if label is None:
         label = _guess_label(sample, word, features)
     check_distinct(sample.name, label, [word, *features])
@@ -136,7 +136,7 @@ def _guess_label(sample: Sample, word: int, features: Sequence[int]) -> int:
         return tags[-1]
     if known := [i for i in tags if roles.holds_parts_of_speech(columns[i])]:
         return known[0]
-    raise _unclear(sample, "labels", "--label")
+    raise _unclear(sample, "labels", "`label=`")
 
 
 def _best_spans(columns: Sequence[roles.Column], spans: Sequence[int]) -> int:

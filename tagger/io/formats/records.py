@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
+from tagger.core.corpus import UNNAMED
 from tagger.errors import TaggerError
 from tagger.io.formats import annotations, roles
 from tagger.io.formats.annotations import MisfitError
-from tagger.io.formats.base import Choice, Report, Tagged, UnlabelledError
+from tagger.io.formats.base import Choice, LabelledSentence, Report, UnlabelledError
 from tagger.io.formats.shapes import Record, find_key, items, strings
 from tagger.io.sources import Lines
 
@@ -19,7 +20,7 @@ Records = Iterator[tuple[int, Record]]
 
 def read_records(
     values: Iterable[tuple[int, Any]], kind: str, lines: Lines, choice: Choice, report: Report
-) -> Iterator[Tagged]:
+) -> Iterator[LabelledSentence]:
     """The first record decides which key holds the labels, and whether as tags or as spans."""
     records = _records(values, lines, choice, report)
     if (first := next(records, None)) is None:
@@ -38,7 +39,7 @@ def read_records(
         sentences = _with_spans(records, choice.label, lines, report)
     for sentence in sentences:
         try:
-            "".join(chain(sentence.words, sentence.labels, *sentence.features)).encode()
+            "".join(chain(sentence.words, *sentence.labels.values(), *sentence.features)).encode()
         except UnicodeEncodeError:
             raise lines.error(sentence.line, r"half of a pair of \u escapes stands alone") from None
         yield sentence
@@ -79,7 +80,7 @@ def _span_lists(record: Record) -> dict[str, list[Any]]:
     return {k: v for k, v in fields if isinstance(v, list) and not _is_list_of_tags(v)}
 
 
-def _with_tags(records: Records, keys: Sequence[str], lines: Lines) -> Iterator[Tagged]:
+def _with_tags(records: Records, keys: Sequence[str], lines: Lines) -> Iterator[LabelledSentence]:
     for line, record in records:
         words, columns = record.words, []
         with lines.blame(line):
@@ -92,12 +93,14 @@ def _with_tags(records: Records, keys: Sequence[str], lines: Lines) -> Iterator[
                         f"but there are {len(words)} tokens and {len(values)} values"
                     )
                 columns.append(values)
-        yield Tagged(line, words, list(map(str.strip, columns[0])), columns[1:])
+        yield LabelledSentence(
+            line, words, {UNNAMED: list(map(str.strip, columns[0]))}, columns[1:]
+        )
 
 
 def _with_spans(
     records: Records, wanted: str | None, lines: Lines, report: Report
-) -> Iterator[Tagged]:
+) -> Iterator[LabelledSentence]:
     keys: dict[str, Any] = {}
     misfits: list[TaggerError] = []
     annotated, labelled = 0, False
@@ -117,7 +120,7 @@ def _with_spans(
         if split:
             report.note("records in which a span cuts a token, which was split", lines.name, line)
         annotated += bool(spans)
-        yield Tagged(line, words, labels)
+        yield LabelledSentence(line, words, {UNNAMED: labels})
     if len(misfits) > 2 * annotated:
         raise TaggerError(
             f"{misfits[0]}, and most records fare no better. A span runs from its first character "

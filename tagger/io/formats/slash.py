@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, pairwise
 
+from tagger.core.corpus import UNNAMED
 from tagger.errors import TaggerError
 from tagger.io.formats.base import (
     Choice,
+    LabelledSentence,
     Report,
-    Tagged,
     check_distinct,
     find_column,
     split_fields,
@@ -37,7 +38,7 @@ def recognise(head: Sequence[str]) -> bool:
     return _count_tagged(tokens, separator) > 0.6 * len(tokens)
 
 
-def read(lines: Lines, choice: Choice, report: Report) -> Iterator[Tagged]:
+def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledSentence]:
     rows = _sample(lines.head)
     tokens = _tokens(rows)
     separator = _separator(tokens)
@@ -68,7 +69,12 @@ def read(lines: Lines, choice: Choice, report: Report) -> Iterator[Tagged]:
                     raise lines.error(number, f"{token!r:.40} has no tag: write word{separator}TAG")
         if parts:
             columns = list(zip(*parts, strict=True))
-            yield Tagged(sentence[0][0], columns[0], columns[label], [columns[i] for i in features])
+            yield LabelledSentence(
+                sentence[0][0],
+                columns[0],
+                {UNNAMED: columns[label]},
+                [columns[i] for i in features],
+            )
 
 
 def _choose_layers(name: str, layers: int, choice: Choice) -> list[int]:

@@ -1,8 +1,9 @@
 import pytest
 
-from tagger import TaggerError, read_corpus
+from tagger import TaggerError, TaggerWarning, read_corpus
 from tagger.io.formats.conllu import blocks
 from tagger.io.sources import open_lines
+from tagger.limits import MAX_TAGS
 
 TEXT = """\
 # sent_id = 1
@@ -64,9 +65,9 @@ def test_feature_columns(read):
 
 
 def test_an_empty_column_names_those_that_hold_labels(read):
-    with pytest.raises(TaggerError, match=r"line 1: .* --label: xpos, NER$"):
+    with pytest.raises(TaggerError, match=r"line 1: .* `label=`: xpos, NER$"):
         read("1\tAda\t_\t_\tNNP\t_\t_\t_\t_\tNER=B-PER\n")
-    with pytest.raises(TaggerError, match=r"no labels in Entity.* --label: upos, xpos, .*NER"):
+    with pytest.raises(TaggerError, match=r"no labels in Entity.* `label=`: upos, xpos, .*NER"):
         read(TABS, label="Entity")
 
 
@@ -103,3 +104,55 @@ def test_blocks_keep_every_line(tmp_path):
         first, second = blocks(lines)
     assert "".join("\n".join(block.lines) + "\n\n" for block in (first, second)) == TABS
     assert (first.positions, second.line) == ([2, 4, 5], 9)
+
+
+def corpus_of(tmp_path, *texts, **options):
+    for number, text in enumerate(texts):
+        (tmp_path / f"{number}.conllu").write_text(text)
+    return read_corpus(tmp_path, **options)
+
+
+@pytest.mark.parametrize(
+    ("label", "names"),
+    [
+        ("all", ["upos", "xpos", "feats", "lemma"]),
+        ("upos, LEMMA", ["upos", "lemma"]),
+        (["lemma", "NER"], ["lemma", "NER"]),
+    ],
+)
+def test_several_label_columns(tmp_path, label, names):
+    corpus = corpus_of(tmp_path, TABS, label=label)
+    assert list(corpus.columns) == names
+    assert corpus.columns["lemma"].strings() == ["Ada", "can", "not", "_", "#"]
+    assert corpus.lines.tolist() == [3, 5, 6, 9, 10]
+
+
+def test_all_means_the_columns_that_every_file_fills(tmp_path):
+    with pytest.warns(TaggerWarning, match="left out xpos, feats, which only some"):
+        corpus = corpus_of(tmp_path, TABS, "1\tHi\thi\tINTJ" + "\t_" * 6, label="all")
+    assert list(corpus.columns) == ["upos", "lemma"]
+
+
+def test_lemmas_may_outnumber_the_limit_on_labels(read):
+    text = "".join(f"1\tw{i}\tl{i}\tX" + "\t_" * 6 + "\n\n" for i in range(MAX_TAGS + 1))
+    assert len(read(text, label="lemma")) == MAX_TAGS + 1
+
+
+@pytest.mark.parametrize("comment", ["# text = Ada can't\n", ""])
+@pytest.mark.parametrize(("opening", "gap"), [("", " "), ("# newpar id = 2\n", "\n\n")])
+def test_the_raw_text_is_the_comment_or_follows_space_after(tmp_path, comment, opening, gap):
+    text = TABS.replace("# text = Ada can't\n", comment).replace("1\t_", opening + "1\t_")
+    raw = corpus_of(tmp_path, text).text
+    assert raw.is_gold and raw.string.strip() == f"Ada can't{gap}_ #"
+    tokens = [raw.string[start:end] for start, end in zip(raw.start, raw.end, strict=True)]
+    assert tokens == ["Ada", "can't", "can't", "_", "#"]
+
+
+def test_a_text_that_does_not_fit_its_tokens_is_counted(tmp_path):
+    with pytest.warns(TaggerWarning, match="does not fit their tokens.*: 1 "):
+        corpus = corpus_of(tmp_path, TABS.replace("Ada can't", "Ada really can't"))
+    assert (corpus.text.start >= 0).tolist() == [False, False, False, True, True]
+
+
+def test_a_file_that_says_nothing_of_spaces_has_no_text(tmp_path):
+    assert corpus_of(tmp_path, "1\tHi\thi\tINTJ" + "\t_" * 6).text is None
