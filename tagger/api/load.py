@@ -16,7 +16,7 @@ def load(source: str | PathLike[str] = "en-pos", extractors: Iterable[Extractor]
     """Open a model file or a bundled model. `extractors` are the functions it was trained with."""
     functions = named(sort_extractors([extractors] if callable(extractors) else extractors)[1])
     model = Tagger(file.from_bytes(read_model(source), str(source), functions), Path(source).stem)
-    model.decoders.prepare()
+    model.decoder.prepare()
     return model
 
 

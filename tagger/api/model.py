@@ -1,17 +1,15 @@
 """The tagger that users hold."""
 
-import gc
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from tagger.core.arrays import Bools, Floats, Ints, bounds_of
-from tagger.core.batch import Observation, word_of
+from tagger.core.arrays import Bools, bounds_of
+from tagger.core.batch import Batch, Observation
 from tagger.core.corpus import (
     Corpus,
     Sentences,
@@ -20,24 +18,32 @@ from tagger.core.corpus import (
     check_sentence_length,
     check_strings,
 )
-from tagger.core.spans import Spans
+from tagger.core.jobs import in_groups, in_threads
 from tagger.core.tagset import respell
+from tagger.core.views import collector_paused
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
+from tagger.inference.lattice import Lattice
 from tagger.io.files import PathLike, atomic_write
 from tagger.limits import MAX_NBEST
 from tagger.models import file
-from tagger.models.decoder import Decoder
+from tagger.models.decoder import Allowed, Decoder
+from tagger.models.emissions import BATCH_TOKENS
 from tagger.models.explanation import Explanation, explain
 from tagger.models.model import Model
 from tagger.models.pipeline import Pipeline
-from tagger.models.pool import Batch, DecoderPool
 
 if TYPE_CHECKING:
     from tagger.core.views import Sentence
 
 Words = Iterable[Observation]
 Pins = Mapping[int, str | Collection[str]]
+B = TypeVar("B", bound=Batch)
+
+_UNIVERSAL_TAGS = {
+    *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"),
+    *("PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"),
+}
 
 
 class Tagger:
@@ -53,56 +59,51 @@ class Tagger:
         self.scheme = model.tagset.scheme
         self.settings = model.settings
         self.column: str | None = model.data.get("column")
+        self.columns = [_column_name(model)]
         self.feature_columns = model.featurizer.feature_columns
         self.conventions = model.featurizer.conventions
         self._label_of_tag = model.tagset.label_of_tag
-        self.decoders = DecoderPool(model)
+        self.decoder = Decoder(model)
         self._last_chosen: tuple[list[Observation], TaggedSentence] = [], []
 
     def tag(
         self, words: Words, *, fixed: Pins | None = None, greedy: bool = False
     ) -> TaggedSentence:
-        """The best tagging of one sentence. `fixed` pins positions to a tag or a set of tags."""
+        """The best tagging of one sentence, as (word, tag) pairs.
+
+        Args:
+            words: The sentence's words. With feature columns, each is (word, column, ...).
+            fixed: Pins positions, counted from 0, each to a tag or to a set of tags.
+            greedy: Decide each tag for good from left to right, without Viterbi.
+        """
         words = self._sentence(words)
-        allowed = None if fixed is None else self._allowed(fixed, len(words))
-
-        def decode(decoder: Decoder) -> Ints:
-            lattice = decoder.lattice(words, np.array((0, len(words))))
-            if allowed is not None:
-                lattice = decoder.pin(lattice, allowed)
-            return decoder.best_path(lattice, greedy)
-
-        labels = self._label_of_tag[self.decoders.run(decode)].tolist() if words else []
-        return attach_labels(words, labels, self.feature_columns > 0)
+        path = self.decoder.best_path(self._lattice(words, fixed), greedy)
+        return attach_labels(words, self._label_of_tag[path].tolist(), self.feature_columns > 0)
 
     def tag_sents(
         self, sentences: Iterable[Words], *, greedy: bool = False, jobs: int = 1
     ) -> list[TaggedSentence]:
-        """One tagging for each sentence, on up to `jobs` threads (-1: one for each core)."""
+        """What `tag` gives for each sentence, but faster.
+
+        Args:
+            sentences: Each sentence's words.
+            greedy: As for `tag`.
+            jobs: How many threads to use; -1 means one for each core.
+        """
         if isinstance(sentences, str) or not isinstance(sentences, Iterable):
             raise TaggerError(
                 f"expected a list of sentences, not {sentences!r:.60}; for raw text, use tag_text"
             )
-        listed = list(map(self._sentence, sentences))
-        tagged: list[Any] = [None] * len(listed)
 
-        def decode(decoder: Decoder, batch: Batch) -> None:
-            some = listed[batch.sentences]
-            lattice = decoder.lattice(list(chain.from_iterable(some)), batch.bounds)
-            labels = iter(self._label_of_tag[decoder.best_path(lattice, greedy)].tolist())
-            columns = self.feature_columns > 0
-            tagged[batch.sentences] = [attach_labels(words, labels, columns) for words in some]
+        def tag_group(group: list[list[Observation]]) -> list[TaggedSentence]:
+            words, bounds = list(chain.from_iterable(group)), bounds_of(map(len, group))
+            path = self.decoder.best_path(self.decoder.lattice(words, bounds), greedy)
+            labels = iter(self._label_of_tag[path].tolist())
+            return [attach_labels(words, labels, self.feature_columns > 0) for words in group]
 
-        # The collector would scan the new tuples again and again, and they hold no cycles.
-        # To call it on each batch would be quicker, but stops it from ever reaching older garbage.
-        if collecting := gc.isenabled():
-            gc.disable()
-        try:
-            self.decoders.run_batches(decode, bounds_of(map(len, listed)), jobs)
-        finally:
-            if collecting:
-                gc.enable()
-        return tagged
+        groups = in_groups(list(map(self._sentence, sentences)), len, BATCH_TOKENS)
+        with collector_paused():
+            return list(chain.from_iterable(in_threads(tag_group, groups, jobs)))
 
     def tag_text(self, text: str, *, greedy: bool = False) -> "list[Sentence]":
         """Divide raw text into sentences and tokens, and tag them."""
@@ -110,87 +111,48 @@ class Tagger:
 
         return tag_text([self], text, greedy=greedy)
 
-    def predict(
-        self, observations: list[Observation], bounds: Ints, *, greedy: bool = False, jobs: int = 1
-    ) -> Ints:
-        """For sentences laid end to end, each token's label as an index into `labels`."""
-        label_ids = np.empty(len(observations), np.int32)
-
-        def decode(decoder: Decoder, batch: Batch) -> None:
-            lattice = decoder.lattice(observations[batch.tokens], batch.bounds)
-            path = decoder.best_path(lattice, greedy)
-            label_ids[batch.tokens] = self.model.tagset.label_ids[path]
-
-        self.decoders.run_batches(decode, _checked(bounds, len(observations)), jobs)
-        return label_ids
+    def annotate(
+        self,
+        batch: B,
+        *,
+        greedy: bool = False,
+        confidence: bool = False,
+        span_confidence: bool = False,
+    ) -> B:
+        """The batch with this tagger's labels added, in the columns that `columns` names."""
+        column = self.decoder.predict(
+            batch, greedy=greedy, confidence=confidence, span_confidence=span_confidence
+        )
+        return batch.with_columns({self.columns[0]: column})
 
     def accuracy(self, gold: Sentences) -> float:
-        """The fraction of tokens that get their true label."""
+        """The fraction of tokens that get their true label in `gold`, sentences of (word, tag)."""
         corpus = respell(Corpus.of(gold), self.scheme)
         if not corpus.token_count:
             raise TaggerError("the test corpus is empty")
-        predicted = self.predict(self.observations(corpus), corpus.bounds)
         truth = Vocabulary.of(self.labels).add(corpus.labels)[corpus.label_ids]
-        return float((predicted == truth).mean())
-
-    def observations(self, corpus: Corpus) -> list[Observation]:
-        """A corpus's tokens as this model takes them: with or without their feature columns."""
-        if self.feature_columns:
-            return corpus.observations()
-        return replace(corpus, types=list(map(word_of, corpus.types))).observations()
+        return float((self.decoder.predict(corpus).label_ids == truth).mean())
 
     def marginals(self, words: Words) -> list[dict[str, float]]:
-        """P(tag | sentence) for each word and tag."""
+        """P(tag | sentence) for each tag, at each of one sentence's `words`."""
         self.model.kind.check_probabilistic()
-        words = self._sentence(words)
-        bounds = np.array((0, len(words)))
-        table, _ = self.decoders.run(lambda d: d.posteriors(d.lattice(words, bounds)))
+        table = self.decoder.marginals(self._lattice(self._sentence(words)))
         return [dict(zip(self.labels, row.tolist(), strict=True)) for row in table]
 
     def nbest(self, words: Words, n: int) -> list[tuple[list[str], float]]:
-        """Up to `n` pairs of (tags, log P(tags | words)), best first."""
+        """Up to `n` taggings of one sentence, best first, as (tags, log P(tags | words))."""
         self.model.kind.check_probabilistic()
         if not isinstance(n, Integral) or not 1 <= n <= MAX_NBEST:
             raise TaggerError(f"n must be a whole number from 1 to {MAX_NBEST:,}, not {n!r}")
-        words = self._sentence(words)
-        if not words:
+        if not (words := self._sentence(words)):
             return [([], 0.0)]
-        bounds = np.array((0, len(words)))
-        paths = self.decoders.run(lambda d: d.nbest(d.lattice(words, bounds), n))
+        paths = self.decoder.nbest(self._lattice(words), n)
         return [(self._label_of_tag[path].tolist(), log_p) for path, log_p in paths]
 
-    def confidence(
-        self,
-        observations: list[Observation],
-        bounds: Ints,
-        label_ids: Ints,
-        spans: Spans | None = None,
-    ) -> tuple[Floats, Floats]:
-        """The probability of each token's label, and of each span with its exact ends and type."""
-        self.model.kind.check_probabilistic()
-        bounds = _checked(bounds, len(observations))
-        of_tokens, of_runs = np.empty(len(observations)), np.empty(len(observations))
-        # A span's probability is that of its run of tags, which are BILOU inside the model.
-        path = self.model.tagset.encode(self.labels, label_ids, bounds)
-        starts = spans.start if spans else np.zeros(0, np.int64)
-        run_end = np.zeros(len(observations), np.int64)
-        run_end[starts] = spans.end if spans else 0
-
-        def weigh(decoder: Decoder, batch: Batch) -> None:
-            tokens = batch.tokens
-            lattice = decoder.lattice(observations[tokens], batch.bounds)
-            ends = np.maximum(run_end[tokens] - tokens.start, 0)
-            table, of_runs[tokens] = decoder.posteriors(lattice, path[tokens], ends)
-            of_tokens[tokens] = table[np.arange(len(table)), label_ids[tokens]]
-
-        self.decoders.run_batches(weigh, bounds)
-        return of_tokens, of_runs[starts]
-
     def explain(self, words: Words, i: int) -> Explanation:
-        """The features that decided word `i`, with their weights."""
+        """The features that decided the tag at position `i` of `words`, with their weights."""
         words = self._sentence(words)
-        position = _position(i, len(words))
-        return self.decoders.run(lambda decoder: explain(decoder, words, position))
+        return explain(self.decoder, words, _position(i, len(words)))
 
     def knows(self, words: Iterable[str]) -> Bools:
         """Which of the words occurred in training."""
@@ -248,10 +210,14 @@ class Tagger:
             return [tuple(seen) if isinstance(seen, list) else seen for seen in words]
         return words
 
-    def _allowed(self, fixed: Pins, length: int) -> Bools:
+    def _lattice(self, words: list[Observation], fixed: Pins | None = None) -> Lattice:
+        allowed = None if fixed is None else self._pinned(fixed, len(words))
+        return self.decoder.lattice(words, np.array((0, len(words))), allowed)
+
+    def _pinned(self, fixed: Pins, length: int) -> Allowed:
         if not isinstance(fixed, Mapping):
             raise TaggerError(f"fixed must be a dict such as {{2: 'VB'}}, not {fixed!r:.60}")
-        allowed = np.ones((length, len(self._label_of_tag)), bool)
+        allowed = np.ones((length, len(self.labels)), bool)
         for position, pin in fixed.items():
             labels = list(pin) if isinstance(pin, Iterable) and not isinstance(pin, str) else [pin]
             for label in labels:
@@ -259,26 +225,22 @@ class Tagger:
                     raise TaggerError(
                         f"the model has no tag {label!r}: {' '.join(self.labels):.400}"
                     )
-            allowed[_position(position, length)] &= [x in labels for x in self._label_of_tag]
-        return allowed
+            allowed[_position(position, length)] &= [x in labels for x in self.labels]
+        return Allowed(allowed, np.arange(length))
+
+
+def _column_name(model: Model) -> str:
+    """The CoNLL-U column or MISC key that a model learned from, or else the one that suits it."""
+    name: str | None = model.data.get("column")
+    if model.tagset.scheme and name in (None, "upos", "xpos"):
+        return "NER"
+    return name or ("upos" if _UNIVERSAL_TAGS.issuperset(model.tagset.labels) else "xpos")
 
 
 def _position(i: int, length: int) -> int:
     if not isinstance(i, Integral) or not -length <= i < length:
         raise TaggerError(f"there is no position {i!r} in a sentence of {length} words")
     return int(i % length)
-
-
-def _checked(bounds: Ints, tokens: int) -> Ints:
-    bounds = np.array(bounds, np.int64)
-    if (
-        not len(bounds)
-        or bounds[0] != 0
-        or bounds[-1] != tokens
-        or (bounds[1:] < bounds[:-1]).any()
-    ):
-        raise TaggerError("bounds must rise from 0 to the number of tokens")
-    return bounds
 
 
 def _unpickle(data: bytes, name: str, functions: dict[str, Any]) -> Tagger:

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from tagger.core.arrays import split
-from tagger.core.batch import Observation
-from tagger.core.spans import find_spans
+from tagger.core.batch import Batch, Observation
 from tagger.core.views import Sentence
 from tagger.errors import TaggerError
 from tagger.io.passage import Passage, from_text
@@ -18,10 +19,6 @@ if TYPE_CHECKING:
     from tagger.models.explanation import Explanation
 
 _REASONS = 10
-_UNIVERSAL_TAGS = {
-    *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"),
-    *("PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"),
-}
 
 
 def tag_text(models: Sequence["Tagger"], text: str, *, greedy: bool = False) -> list[Sentence]:
@@ -48,14 +45,20 @@ def tag_passage(
     seen = [passage.observations(model.conventions, model.feature_columns) for model in models]
     taggings = []
     for model, observations in zip(models, seen, strict=True):
-        label_ids = model.predict(observations, passage.bounds, greedy=greedy)
-        spans = find_spans(model.labels, label_ids, passage.bounds) if model.scheme else None
-        of_tokens = of_spans = None
-        if model.probabilistic and (confidence or (span_confidence and spans and len(spans.start))):
-            of_tokens, of_spans = model.confidence(observations, passage.bounds, label_ids, spans)
-        of_tokens = of_tokens if confidence else None
-        column = conllu_column(model)
-        taggings.append(Tagging(model.labels, label_ids, column, spans, of_tokens, of_spans))
+        batch = Batch(observations, np.arange(len(observations)), passage.bounds)
+        x = model.decoder.predict(
+            batch, greedy=greedy, confidence=confidence, span_confidence=span_confidence
+        )
+        taggings.append(
+            Tagging(
+                model.labels,
+                x.label_ids,
+                model.columns[0],
+                x.spans,
+                x.confidence,
+                x.span_confidence,
+            )
+        )
 
     first = models[0]
     sentences = split(seen[0], passage.bounds) if nbest or explain else []
@@ -73,13 +76,6 @@ def _explain(model: "Tagger", words: list[Observation]) -> Iterator["Explanation
     for i in range(len(words)):
         why = model.explain(words, i)
         yield replace(why, features=why.features[:_REASONS])
-
-
-def conllu_column(model: "Tagger") -> str:
-    """The column or MISC key that the model learned from, else the one that suits its labels."""
-    if model.scheme and model.column in (None, "upos", "xpos"):
-        return "NER"
-    return model.column or ("upos" if _UNIVERSAL_TAGS.issuperset(model.labels) else "xpos")
 
 
 def check_needs_no_columns(model: "Tagger", advice: str) -> None:

@@ -160,7 +160,7 @@ def _judge(dev: Corpus) -> Callable[[Model], float]:
             raise TaggerError("the dev corpus has none of the training corpus's tags")
         if not tagger.scheme:
             return tagger.accuracy(dev)
-        return span_f1(dev, tagger.labels, tagger.predict(tagger.observations(dev), dev.bounds))
+        return span_f1(dev, tagger.labels, tagger.decoder.predict(dev).label_ids)
 
     return score
 

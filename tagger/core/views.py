@@ -1,5 +1,8 @@
 """Tagged text. Offsets count characters, so that `text[start:end]` is the piece itself."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -30,3 +33,15 @@ class Sentence:
 
     def __str__(self) -> str:
         return " ".join(f"{token.text}/{token.tag}" for token in self.tokens)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Hold off Python's cycle collector, which would scan many new tuples again and again."""
+    if collecting := gc.isenabled():
+        gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()

@@ -30,7 +30,7 @@ def evaluate(model: Tagger | Sentences, test: Sentences, *, greedy: bool = False
         return measure(line_up(output, gold, name), None, name, PREDICTED)
     check_tag_set(gold, model.labels, model.scheme, "the model")
     check_feature_columns(model.feature_columns, gold)
-    label_ids = model.predict(model.observations(gold), gold.bounds, greedy=greedy)
+    label_ids = model.decoder.predict(gold, greedy=greedy).label_ids
     tagging = Tagging.of(gold, model.labels, label_ids, model.scheme)
     result = measure(tagging, known_tokens(model, gold), model.name, model.kind)
     return replace(result, settings=model.settings)

@@ -94,9 +94,10 @@ def _train(trial: Trial, settings: dict[str, Any]) -> tuple[Tagger, float]:
 
 def _test(model: Tagger, train_seconds: float, test: Corpus, greedy: bool) -> Outcome:
     """Time what a user would call, lists in and out, on a model that has tagged nothing yet."""
-    sentences = split(model.observations(test), test.bounds)
+    words: list[Any] = test.observations() if model.feature_columns else test.words()
+    sentences = split(words, test.bounds)
     tagged: list[TaggedSentence] = []
-    model.decoders.prepare()
+    model.decoder.prepare()
     # Timer holds off the garbage collector, one pass of which can outlast the tagging.
     timer = Timer(
         lambda: tagged.extend(model.tag_sents(sentences, greedy=greedy)), timer=thread_time

@@ -1,68 +1,215 @@
-"""Putting questions to a model about sentences: one thread's cache and working memory."""
+"""Tagging with a model: score the words to make a lattice, then search the lattice."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from tagger.core.arrays import Bools, Floats, Ints
+from tagger.core.arrays import Bools, Floats, Ints, bounds_from, ranges
+from tagger.core.batch import Batch, Column, Observation, look_up, word_of
+from tagger.core.spans import Spans
 from tagger.errors import TaggerError
 from tagger.inference.lattice import Lattice
 from tagger.inference.trellis import Workspace
 from tagger.inference.viterbi import EXACT, GREEDY, viterbi
-from tagger.models.emissions import EmissionScorer
+from tagger.models.emissions import BATCH_TOKENS, EmissionScorer
 from tagger.models.model import Model, mask
+
+Tool = TypeVar("Tool")
+Result = TypeVar("Result")
+
+
+class Allowed(NamedTuple):
+    """The labels that each word may take: word i may take label j if `sets[set_ids[i], j]`."""
+
+    sets: Bools
+    set_ids: Ints
 
 
 class Decoder:
-    """Its answers are in the model's own tags, except where they say labels."""
+    """Threads may share one. A path is made of the model's own tags, and a column of labels."""
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.lattice = EmissionScorer(model).lattice
-        self._workspace = Workspace(model.transitions)
+        self._scorers = _Pool(lambda: EmissionScorer(model))
+        self._workspaces = _Pool(lambda: Workspace(model.transitions))
+        tags = model.tagset.tags
+        self._starts_span = np.array([tag.role in "BU" for tag in tags])
+        self._ends_span = np.array([tag.role in "LU" for tag in tags])
+        self._span_types = sorted({tag.type for tag in tags if tag.role != "O"})
+        self._type_of_tag = np.searchsorted(self._span_types, [tag.type for tag in tags])
 
-    def best_path(self, lattice: Lattice, greedy: bool = False) -> Ints:
-        path = np.empty(len(lattice.context), np.int32)
-        transitions, pruning, margin = (
-            self.model.transitions,
-            self.model.pruning,
-            GREEDY if greedy else EXACT,
+    def prepare(self) -> None:
+        """Build the tables that tagging needs now, so that the first sentence does not wait."""
+        self.model.featurizer.prepare()
+        self.best_path(self.lattice([], np.zeros(1, np.int64)))
+
+    def predict(
+        self,
+        batch: Batch,
+        *,
+        allowed: Allowed | None = None,
+        features: Sequence[Any] | None = None,
+        greedy: bool = False,
+        confidence: bool = False,
+        span_confidence: bool = False,
+    ) -> Column:
+        """The best label for each word, and the spans that those mark.
+
+        `features` gives each word's own features, in the place of the model's feature functions.
+        A kind that gives probabilities adds each word's `confidence` and each span's, if asked.
+        """
+        tagset, probabilistic = self.model.tagset, self.model.kind.probabilistic
+        path = np.empty(batch.token_count, np.int32)
+        of_words = np.empty(len(path)) if confidence and probabilistic else None
+        weighs_spans = span_confidence and probabilistic and tagset.scheme
+        of_spans: list[Floats] = [np.zeros(0)]
+        for words, lattice in self.lattices(batch, allowed, features):
+            path[words] = tags = self.best_path(lattice, greedy)
+            if of_words is not None:
+                marginals = self.marginals(lattice)
+                of_words[words] = marginals[np.arange(len(tags)), tagset.label_ids[tags]]
+            if weighs_spans:
+                of_spans.append(self._span_probabilities(lattice, tags))
+        return Column(
+            tagset.labels,
+            tagset.label_ids[path],
+            of_words,
+            self._spans(path) if tagset.scheme else None,
+            np.concatenate(of_spans) if weighs_spans else None,
         )
-        self._workspace.run(
-            viterbi, len(lattice.bounds) - 1, transitions, pruning, lattice, margin, path
+
+    def lattices(
+        self, batch: Batch, allowed: Allowed | None = None, features: Sequence[Any] | None = None
+    ) -> Iterator[tuple[slice, Lattice]]:
+        """The batch's lattice, a few sentences at a time, each with the slice of its words."""
+        types, bounds = batch.types, batch.bounds
+        if batch.feature_columns and not self.model.featurizer.feature_columns:
+            types = list(map(word_of, types))
+        observations = look_up(types, batch.type_ids)
+        cuts = bounds.searchsorted(range(BATCH_TOKENS, bounds[-1], BATCH_TOKENS)).tolist()
+        for first, last in pairwise(dict.fromkeys([0, *cuts, len(bounds) - 1])):
+            words = slice(bounds[first], bounds[last])
+            lattice = self.lattice(
+                observations[words],
+                bounds[first : last + 1] - bounds[first],
+                allowed and Allowed(allowed.sets, allowed.set_ids[words]),
+                None if features is None else features[words],
+            )
+            yield words, lattice
+
+    def lattice(
+        self,
+        observations: list[Observation],
+        bounds: Ints,
+        allowed: Allowed | None = None,
+        features: Sequence[Any] | None = None,
+    ) -> Lattice:
+        """The scores of every tag for the words of some sentences, laid end to end."""
+        listed = None if features is None else self.model.featurizer.listed_rows(features)
+        lattice = self._scorers.use(EmissionScorer.lattice, observations, bounds, listed)
+        if allowed is None:
+            return lattice
+        return self.restrict(lattice, allowed.sets[allowed.set_ids][:, self.model.tagset.label_ids])
+
+    def restrict(self, lattice: Lattice, allowed: Bools) -> Lattice:
+        """The lattice with only the tags that `allowed`, of the shape [words, tags], marks."""
+        tagset = self.model.tagset
+        allowed = allowed & (
+            lattice.allowed[:, : len(tagset)] == 0 if len(lattice.allowed) else True
         )
-        return path
-
-    def posteriors(
-        self, lattice: Lattice, path: Ints | None = None, run_end: Ints | None = None
-    ) -> tuple[Floats, Floats]:
-        """P(label) for each token and label, and the probability of the path's runs."""
-        from tagger.inference.forward_backward import posteriors
-
-        model, tokens = self.model, len(lattice.context)
-        if path is None or run_end is None:
-            path, run_end = np.zeros(tokens, np.int32), np.zeros(tokens, np.int64)
-        by_tag, runs = np.empty_like(lattice.emission), np.zeros(tokens)
-        given = model.transitions, model.pruning, lattice, path, run_end
-        self._workspace.run(posteriors, len(lattice.bounds) - 1, *given, by_tag, runs)
-        by_label = by_tag[:, : len(model.tagset)].astype(np.float64)
-        if model.tagset.scheme:
-            by_label = by_label @ np.eye(len(model.tagset.labels))[model.tagset.label_ids]
-        return by_label / by_label.sum(axis=1, keepdims=True), runs.clip(0, 1)
-
-    def nbest(self, lattice: Lattice, n: int) -> list[tuple[Ints, float]]:
-        from tagger.inference.nbest import nbest
-
-        return nbest(self.model.transitions, self.model.pruning, lattice, self._workspace, n)
-
-    def pin(self, lattice: Lattice, allowed: Bools) -> Lattice:
-        """One sentence's lattice, narrowed to the tags [tokens, tags] that are allowed."""
-        tagset, allowed = self.model.tagset, allowed.copy()
         if tagset.scheme:
-            # Rule out each tag that leads nowhere, so that greedy decoding meets no dead end.
-            allowed[-1] &= tagset.may_end
-            for t in range(len(allowed) - 2, -1, -1):
-                allowed[t] &= tagset.legal[:-1] @ allowed[t + 1]
-            allowed[0] &= tagset.legal[-1]
+            self._rule_out_dead_ends(allowed, lattice.bounds)
         if not allowed.any(axis=1).all():
             scheme = f" in {tagset.scheme.name}" if tagset.scheme else ""
             raise TaggerError(f"no legal tagging{scheme} has the fixed tags")
         return lattice._replace(allowed=mask(allowed))
+
+    def best_path(self, lattice: Lattice, greedy: bool = False) -> Ints:
+        """Each word's tag on the best path, or on the one that decides from left to right."""
+        path = np.empty(len(lattice.emission), np.int32)
+        self._search(viterbi, lattice, GREEDY if greedy else EXACT, path)
+        return path
+
+    def marginals(self, lattice: Lattice) -> Floats:
+        """P(label | sentence), of the shape [words, labels]."""
+        tagset, words = self.model.tagset, len(lattice.emission)
+        by_tag, _ = self._posteriors(lattice, np.zeros(words, np.int32), np.zeros(words, np.int64))
+        by_label = by_tag[:, : len(tagset)].astype(np.float64)
+        if tagset.scheme:
+            by_label = by_label @ np.eye(len(tagset.labels))[tagset.label_ids]
+        return by_label / by_label.sum(axis=1, keepdims=True)
+
+    def nbest(self, lattice: Lattice, n: int) -> list[tuple[Ints, float]]:
+        """The n best paths of one sentence, each with its log-probability."""
+        from tagger.inference.nbest import nbest
+
+        transitions, pruning = self.model.transitions, self.model.pruning
+        return self._workspaces.use(lambda own: nbest(transitions, pruning, lattice, own, n))
+
+    def _spans(self, path: Ints) -> Spans:
+        start, end = self._starts_span[path].nonzero()[0], self._ends_span[path].nonzero()[0] + 1
+        return Spans(start, end, self._type_of_tag[path[start]], self._span_types)
+
+    def _span_probabilities(self, lattice: Lattice, path: Ints) -> Floats:
+        """The probability of each span of the path. Sentences that have none are left out."""
+        sentences = np.unique(lattice.bounds.searchsorted(self._spans(path).start, "right") - 1)
+        lengths = np.diff(lattice.bounds)[sentences]
+        words = ranges(lattice.bounds[sentences], lengths)
+        lattice, path = (
+            lattice._replace(
+                emission=lattice.emission[words],
+                context=lattice.context[words],
+                allowed=lattice.allowed[words] if len(lattice.allowed) else lattice.allowed,
+                bounds=bounds_from(lengths),
+            ),
+            path[words],
+        )
+        spans, span_end = self._spans(path), np.zeros(len(path), np.int64)
+        span_end[spans.start] = spans.end
+        _, by_span = self._posteriors(lattice, path, span_end)
+        return np.clip(by_span[spans.start], 0, 1)
+
+    def _posteriors(self, lattice: Lattice, path: Ints, span_end: Ints) -> tuple[Floats, Floats]:
+        from tagger.inference.forward_backward import posteriors
+
+        by_tag, by_span = np.empty_like(lattice.emission), np.zeros(len(path))
+        self._search(posteriors, lattice, path, span_end, by_tag, by_span)
+        return by_tag, by_span
+
+    def _search(self, kernel: Callable[..., int], lattice: Lattice, *arguments: Any) -> None:
+        model, sentences = self.model, len(lattice.bounds) - 1
+        self._workspaces.use(
+            Workspace.run, kernel, sentences, model.transitions, model.pruning, lattice, *arguments
+        )
+
+    def _rule_out_dead_ends(self, allowed: Bools, bounds: Ints) -> None:
+        """Forbid each tag that no allowed tag may follow, which greedy decoding could not undo."""
+        tagset, is_first = self.model.tagset, np.zeros(len(allowed) + 1, bool)
+        is_first[bounds] = True
+        allowed[is_first[1:]] &= tagset.may_end
+        narrowed = np.flatnonzero(~allowed.all(axis=1))
+        while len(narrowed := narrowed[~is_first[narrowed]] - 1):
+            before = allowed[narrowed]
+            allowed[narrowed] &= allowed[narrowed + 1] @ tagset.legal[:-1].T
+            narrowed = narrowed[(allowed[narrowed] != before).any(axis=1)]
+        allowed[is_first[:-1]] &= tagset.legal[-1]
+
+
+class _Pool(Generic[Tool]):
+    """Lends each thread a tool of its own. It has no lock, so a fork cannot inherit one."""
+
+    def __init__(self, make: Callable[[], Tool]) -> None:
+        self._make = make
+        self._idle: list[Tool] = []
+
+    def use(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        """Call `work(tool, *arguments)`."""
+        try:
+            tool = self._idle.pop()
+        except IndexError:
+            tool = self._make()
+        result = work(tool, *arguments)
+        self._idle.append(tool)  # Not after an exception, which may leave a cache half filled.
+        return result

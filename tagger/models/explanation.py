@@ -46,7 +46,7 @@ def explain(decoder: Decoder, words: list[Observation], i: int) -> Explanation:
     allowed = np.ones((len(words), len(tagset)), bool)
     allowed[i] = tagset.label_ids != tagset.label_ids[path[i]]
     try:
-        rival = decoder.best_path(decoder.pin(lattice, allowed))[i]
+        rival = decoder.best_path(decoder.restrict(lattice, allowed))[i]
     except TaggerError:
         rival = None
 

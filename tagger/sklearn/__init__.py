@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -11,20 +11,17 @@ from sklearn.utils.validation import check_is_fitted
 from tagger.api.model import Tagger
 from tagger.api.train import span_f1
 from tagger.core.arrays import Ints, bounds_of, split
+from tagger.core.batch import Batch
 from tagger.core.corpus import Corpus, CorpusBuilder
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
 from tagger.features.templates import LISTED, PREVIOUS
-from tagger.inference.lattice import Lattice
 from tagger.kinds import kind_named
-from tagger.models.decoder import Decoder
 from tagger.models.model import Model
-from tagger.models.pool import Batch
 from tagger.training.blueprint import new_featurizer
 from tagger.training.fit import fit
 from tagger.training.settings import applicable, settings_for
 
-T = TypeVar("T")
 Sequences = Iterable[Iterable[Any]]
 
 # Users' features overlap less than the built-in ones do, and need less regularisation.
@@ -80,7 +77,7 @@ class SequenceTagger(BaseEstimator):  # type: ignore[misc]
         self._tagger = Tagger(
             fit(kind, settings, featurizer, corpus, features=features, judge=judge)
         )
-        self._tagger.decoders.prepare()
+        self._tagger.decoder.prepare()
         self.classes_ = list(self._tagger.labels)
         return self
 
@@ -95,7 +92,9 @@ class SequenceTagger(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         self._tagger.model.kind.check_probabilistic()
         features, bounds = _flattened(X)
-        rows = _decode(self._tagger, features, bounds, lambda d, x: d.posteriors(x)[0].tolist())
+        decoder = self._tagger.decoder
+        lattices = decoder.lattices(_blank(bounds), features=features)
+        rows = [row for _, lattice in lattices for row in decoder.marginals(lattice).tolist()]
         return split([dict(zip(self.classes_, row, strict=True)) for row in rows], bounds)
 
     def predict_single(self, xseq: Iterable[Any]) -> list[str]:
@@ -166,24 +165,12 @@ def _labelled(X: Sequences | None, y: Sequences | None) -> tuple[list[Any], Corp
     return features, builder.build()
 
 
-def _decode(
-    tagger: Tagger,
-    features: list[Any],
-    bounds: Ints,
-    answer: Callable[[Decoder, Lattice], list[T]],
-) -> list[T]:
-    """One answer for each token."""
-
-    def run(decoder: Decoder, batch: Batch) -> list[T]:
-        listed = tagger.model.featurizer.listed_rows(features[batch.tokens])
-        return answer(decoder, decoder.lattice([""] * batch.bounds[-1], batch.bounds, listed))
-
-    return list(chain.from_iterable(tagger.decoders.run_batches(run, bounds)))
+def _blank(bounds: Ints) -> Batch:
+    return Batch([""], np.zeros(bounds[-1], np.int32), bounds)
 
 
 def _best_labels(tagger: Tagger, features: list[Any], bounds: Ints) -> list[str]:
-    labels = tagger.model.tagset.label_of_tag
-    return _decode(tagger, features, bounds, lambda d, x: labels[d.best_path(x)].tolist())
+    return tagger.decoder.predict(_blank(bounds), features=features).strings()
 
 
 def _accuracy(tagger: Tagger, features: list[Any], gold: Corpus) -> float:

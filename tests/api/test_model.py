@@ -74,7 +74,6 @@ def test_viterbi_beats_greedy_decoding_on_its_own_terms(trained, text):
         (lambda model: model.accuracy([]), "empty"),
         (lambda model: model.knows("dog"), "list of words"),
         (lambda model: model.knows([1]), "must be a string"),
-        (lambda model: model.predict([], []), "bounds"),
         (lambda model: model.save(None), "path of a file"),
         (lambda model: model.save("a\0b"), "path of a file"),
     ],

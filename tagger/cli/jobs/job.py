@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tagger.api.load import load
 from tagger.api.model import Tagger
-from tagger.api.text import check_needs_no_columns, conllu_column, tag_passage
+from tagger.api.text import check_needs_no_columns, tag_passage
 from tagger.errors import TaggerError
 from tagger.io.escapes import for_terminal
 from tagger.io.files import PathLike
@@ -48,7 +48,7 @@ class Job:
 
     def check(self, formats: set[str]) -> None:
         """Refuse what the models cannot do, before anything is read."""
-        columns = [conllu_column(model) for model in self.models]
+        columns = [model.columns[0] for model in self.models]
         if self.output == "conllu" and len(set(columns)) < len(columns):
             raise TaggerError(
                 f"two models would write {max(columns, key=columns.count)}: use --output tsv"
