@@ -1,8 +1,8 @@
 """The kinds of tagger. A kind is a row of this table: all share one scorer and one decoder."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from tagger.errors import TaggerError
 
@@ -11,12 +11,27 @@ from tagger.errors import TaggerError
 class Kind:
     name: str
     summary: str
-    loss: Literal["counts", "softmax", "crf", "perceptron", "hinge", "lda", "squares"]
-    orders: tuple[int, ...]
+    trainer: str
+    """The name of the function that learns its weights, in `tagger.training.fit.TRAINERS`."""
+    defaults: Mapping[str, Any] = field(compare=False)
+    """The settings that it takes, each with its default. None leaves the choice to training."""
+    orders: tuple[int, ...] = (0,)
     """How many previous tags a score may depend on; the first is the default."""
-    local: bool = False
-    """Scores are normalised at each token, over the tags that could follow one history."""
-    probabilistic: bool = False
+    normalized: Literal["locally", "globally"] | None = None
+    """Scores become probabilities at each token, or over whole paths, or not at all."""
+
+    @property
+    def local(self) -> bool:
+        return self.normalized == "locally"
+
+    @property
+    def probabilistic(self) -> bool:
+        return self.normalized is not None
+
+    @property
+    def reads_features(self) -> bool:
+        """False for the kinds that only count words and tags."""
+        return "extractors" in self.defaults
 
     def check_probabilistic(self) -> None:
         if not self.probabilistic:
@@ -24,18 +39,25 @@ class Kind:
             raise TaggerError(f"{self.name} gives no probabilities; these kinds do: {others}")
 
 
+_COUNTED = {"init": None}
+_FEATURES = {"window": 2, "extractors": None, "vectors": None, "gazetteers": None}
+_SOLVED = _FEATURES | {"l2": 15.0}
+_ONLINE = _FEATURES | {"epochs": None, "dropout": 0.2, "dev": None, "init": None}
+_PENALIZED = _ONLINE | {"l1": 0.0, "l2": 0.2}
+_SMOOTH = _PENALIZED | {"optimizer": "adagrad"}
+
 KINDS = {
     kind.name: kind
     for kind in [
-        Kind("baseline", "each word's most frequent tag", "counts", (0,)),
-        Kind("hmm", "hidden Markov model", "counts", (2, 1), probabilistic=True),
-        Kind("window", "sliding-window MaxEnt", "softmax", (0,), local=True, probabilistic=True),
-        Kind("memm", "MaxEnt Markov model", "softmax", (1, 2), local=True, probabilistic=True),
-        Kind("crf", "conditional random field", "crf", (1, 2), probabilistic=True),
-        Kind("perceptron", "averaged structured perceptron", "perceptron", (1, 2)),
-        Kind("svm", "structured support vector machine", "hinge", (1, 2)),
-        Kind("lda", "linear discriminant analysis", "lda", (0,), local=True, probabilistic=True),
-        Kind("least-squares", "linear regression on one-hot tags", "squares", (0,)),
+        Kind("baseline", "each word's most frequent tag", "frequencies", _COUNTED),
+        Kind("hmm", "hidden Markov model", "hmm", _COUNTED, (2, 1), "globally"),
+        Kind("window", "sliding-window MaxEnt", "likelihood", _SMOOTH, (0,), "locally"),
+        Kind("memm", "MaxEnt Markov model", "likelihood", _SMOOTH, (1, 2), "locally"),
+        Kind("crf", "conditional random field", "likelihood", _SMOOTH, (1, 2), "globally"),
+        Kind("perceptron", "averaged structured perceptron", "perceptron", _ONLINE, (1, 2)),
+        Kind("svm", "structured support vector machine", "hinge", _PENALIZED, (1, 2)),
+        Kind("lda", "linear discriminant analysis", "lda", _SOLVED, (0,), "locally"),
+        Kind("least-squares", "linear regression on one-hot tags", "ridge", _SOLVED),
     ]
 }
 DEFAULT_COMPARISON = ("baseline", "hmm", "window", "memm")

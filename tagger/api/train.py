@@ -20,9 +20,9 @@ from tagger.io.gazetteers import WordList, read_gazetteers
 from tagger.io.vector_files import read_vectors
 from tagger.kinds import Kind, kind_named
 from tagger.models.model import Model
-from tagger.training.blueprint import new_featurizer
 from tagger.training.fit import fit
 from tagger.training.settings import Settings, settings_for
+from tagger.training.templates import new_featurizer
 
 _FIXED = ("order", "window", "extractors", "vectors")
 """The settings that shape a model, and that continued training therefore cannot change."""
@@ -100,7 +100,7 @@ def train_model(corpus: Corpus, kind: Kind, options: dict[str, Any], progress: b
         featurizer = _new_featurizer(kind, settings, options, corpus)
     judge = None if dev is None else _judge(dev)
     with progress_bar(f"Training {kind.name}", settings.epochs, progress) as advance:
-        model = fit(kind, settings, featurizer, corpus, old=old, judge=judge, advance=advance)
+        model = fit(kind, settings, featurizer, corpus, old=old, dev_metric=judge, on_epoch=advance)
 
     model.settings = settings.describe(kind)
     if old:
@@ -141,7 +141,7 @@ def _continued_featurizer(
     for name in _FIXED:
         if options.get(name) not in (None, old.settings.get(name)):
             raise TaggerError(f"continued training keeps the old model's {name}: leave it out")
-    if kind.loss != "counts" and corpus.feature_columns != old.featurizer.feature_columns:
+    if kind.reads_features and corpus.feature_columns != old.featurizer.feature_columns:
         raise TaggerError(
             f"the old model has {old.featurizer.feature_columns} feature column(s), "
             f"and the corpus has {corpus.feature_columns}"

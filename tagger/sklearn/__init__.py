@@ -18,9 +18,9 @@ from tagger.errors import TaggerError
 from tagger.features.templates import LISTED, PREVIOUS
 from tagger.kinds import kind_named
 from tagger.models.model import Model
-from tagger.training.blueprint import new_featurizer
 from tagger.training.fit import fit
 from tagger.training.settings import applicable, settings_for
+from tagger.training.templates import new_featurizer
 
 Sequences = Iterable[Iterable[Any]]
 
@@ -65,7 +65,7 @@ class SequenceTagger(BaseEstimator):  # type: ignore[misc]
         """Learn from each token's features and label. Dev data picks the epoch, by F1 for spans."""
         given = self.get_params()
         kind = kind_named(given.pop("kind"))
-        if kind.loss == "counts":
+        if not kind.reads_features:
             raise TaggerError(f"{kind.name} counts words and reads no features: use tagger.train")
         features, corpus = _labelled(X, y)
         light = applicable(kind.name, _LIGHT)
@@ -75,7 +75,7 @@ class SequenceTagger(BaseEstimator):  # type: ignore[misc]
         judge = None if X_dev is None and y_dev is None else _judge(*_labelled(X_dev, y_dev))
         featurizer = new_featurizer(kind, settings, corpus, [LISTED])
         self._tagger = Tagger(
-            fit(kind, settings, featurizer, corpus, features=features, judge=judge)
+            fit(kind, settings, featurizer, corpus, features=features, dev_metric=judge)
         )
         self._tagger.decoder.prepare()
         self.classes_ = list(self._tagger.labels)

@@ -24,14 +24,14 @@ from tagger.features.templates import (
 from tagger.kernels.hash_table import build_index, numbers_of
 from tagger.kernels.jit import inline, kernel
 from tagger.models.scorer import ActiveFeatures, pick_token, pick_word
-from tagger.training.description import Description
+from tagger.training.attributes import Description
 
 _ENTRIES_AT_ONCE = 1 << 20
 
 _LARGE_CORPUS = 400_000  # Tokens.
 
 
-class Evidence(NamedTuple):
+class DesignMatrix(NamedTuple):
     """All that a compiled pass reads of the training sentences, besides their tags."""
 
     types: Ints  # [tokens]
@@ -45,10 +45,10 @@ class Evidence(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Design:
+class TrainingSet:
     featurizer: Featurizer
     tagset: TagSet
-    evidence: Evidence
+    evidence: DesignMatrix
     gold: Ints
     counts: Floats
     """How often each feature occurs."""
@@ -71,7 +71,7 @@ class Design:
 
 def build_design(
     described: Description, tagset: TagSet, gold: Ints, bounds: Ints, least_count: int
-) -> Design:
+) -> TrainingSet:
     """Choose the features, which join any that the featurizer has already, and find their rows."""
     featurizer, types, values, vectors, listed = described
     _check_room(featurizer)
@@ -106,7 +106,7 @@ def build_design(
     chosen = np.concatenate([featurizer.keys, keys[always | (counts >= least_count)]])
     featurizer = replace(featurizer, keys=distinct(chosen))
     final_row = numbers_of(featurizer.index, keys)
-    evidence = Evidence(
+    evidence = DesignMatrix(
         types,
         bounds,
         featurizer.slots,
@@ -118,7 +118,7 @@ def build_design(
     )
     counts = np.bincount(final_row, counts, len(featurizer.keys)).astype(np.float64)
     counts[0] = 0
-    return Design(featurizer, tagset, evidence, gold, counts)
+    return TrainingSet(featurizer, tagset, evidence, gold, counts)
 
 
 def history(tags: Ints, bounds: Ints) -> tuple[Ints, Ints]:
@@ -176,7 +176,9 @@ def _check_room(featurizer: Featurizer) -> None:
 
 
 @inline
-def pick_all(picked: ActiveFeatures, evidence: Evidence, token: int, start: int, end: int) -> int:
+def pick_all(
+    picked: ActiveFeatures, evidence: DesignMatrix, token: int, start: int, end: int
+) -> int:
     """Every feature of one token of the sentence `start : end`."""
     count = pick_token(picked, 0, evidence.token_rows[token], evidence.listed, token)
     for slot in range(len(evidence.slots.offset)):
@@ -188,7 +190,7 @@ def pick_all(picked: ActiveFeatures, evidence: Evidence, token: int, start: int,
 
 @kernel
 def _pick_sentences(
-    evidence: Evidence, first: int, last: int, out: ActiveFeatures, ends: Ints
+    evidence: DesignMatrix, first: int, last: int, out: ActiveFeatures, ends: Ints
 ) -> None:
     for sentence in range(first, last):
         start, end = evidence.bounds[sentence], evidence.bounds[sentence + 1]

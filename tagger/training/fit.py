@@ -15,9 +15,9 @@ from tagger.inference.lattice import width_for
 from tagger.kernels.matrix import CooMatrix, HybridMatrix
 from tagger.kinds import Kind
 from tagger.models.model import Model
+from tagger.training.attributes import describe
 from tagger.training.calibration import best_scale, held_out
-from tagger.training.description import describe
-from tagger.training.design import Design, build_design
+from tagger.training.design import TrainingSet, build_design
 from tagger.training.gradient import fit_lbfgs, fit_online
 from tagger.training.hmm import fit_counts
 from tagger.training.layout import drop_unused, is_real_valued, lay_out
@@ -27,7 +27,7 @@ from tagger.training.standardizer import Standardizer
 from tagger.training.warm_start import old_counts, old_weights
 
 _LEAST_WEIGHT, _STEP = 0.04, 1 / 32  # Smaller weights and finer steps change no dev score.
-_LEAST_SOLVED_WEIGHT = {"lda": 0.05, "squares": 0.002}
+_LEAST_SOLVED_WEIGHT = {"lda": 0.05, "ridge": 0.002}
 _PATIENCE = {"adagrad": 3, "lbfgs": 15}  # Epochs without a better dev score before giving up.
 
 
@@ -39,8 +39,8 @@ def fit(
     *,
     old: Model | None = None,
     features: Sequence[Any] | None = None,
-    judge: Callable[[Model], float] | None = None,
-    advance: Callable[[], None] = lambda: None,
+    dev_metric: Callable[[Model], float] | None = None,
+    on_epoch: Callable[[], None] = lambda: None,
 ) -> Model:
     """Train a model with the featurizer's templates, going on from `old` if it is given.
 
@@ -50,7 +50,7 @@ def fit(
     labelled = corpus.labels, corpus.label_ids, corpus.bounds
     tagset = TagSet.of(*labelled, old.tagset if old else None)
     gold = tagset.encode(*labelled)
-    if kind.loss == "counts":
+    if not kind.reads_features:
         return fit_counts(kind, featurizer, tagset, corpus, gold, old)
     described = describe(featurizer, corpus, tagset, gold, features)
     least_count = 1 if corpus.token_count < SMALL_CORPUS else 2
@@ -59,12 +59,12 @@ def fit(
     listed = units.standardise(design.evidence.listed)
     counts = design.counts + old_counts(old, design)
     design = replace(design, evidence=design.evidence._replace(listed=listed), counts=counts)
-    if kind.loss in ("lda", "squares"):
+    if kind.trainer in ("lda", "ridge"):
         return _fit_by_solving(kind, settings, design, units)
 
     start = units.for_standard_values(old_weights(old, design), _bias(design))
     learner = Learner(design, lay_out(design, start), kind.local)
-    epochs = _Epochs(kind, learner, units, judge, _PATIENCE[settings.optimizer], advance)
+    epochs = _Epochs(kind, learner, units, dev_metric, _PATIENCE[settings.optimizer], on_epoch)
     if settings.optimizer == "lbfgs":
         fit_lbfgs(learner, settings, epochs.watch)
     else:
@@ -117,11 +117,13 @@ class _Epochs:
         return _compact(self._kind, design, self._units, weights.entries(keep), self._scale, _STEP)
 
 
-def _fit_by_solving(kind: Kind, settings: Settings, design: Design, units: Standardizer) -> Model:
+def _fit_by_solving(
+    kind: Kind, settings: Settings, design: TrainingSet, units: Standardizer
+) -> Model:
     from tagger.training.solving import solve
 
-    least, exact = _LEAST_SOLVED_WEIGHT[kind.loss], _kept_exact(design, units)
-    parts = solve(design, kind.loss, settings.l2)
+    least, exact = _LEAST_SOLVED_WEIGHT[kind.trainer], _kept_exact(design, units)
+    parts = solve(design, kind.trainer, settings.l2)
     weights = CooMatrix.join([p.where((np.abs(p.value) > least) | exact[p.row]) for p in parts])
     scale = 1.0
     if kind.probabilistic:
@@ -135,7 +137,12 @@ def _fit_by_solving(kind: Kind, settings: Settings, design: Design, units: Stand
 
 
 def _compact(
-    kind: Kind, design: Design, units: Standardizer, weights: CooMatrix, scale: float, step: float
+    kind: Kind,
+    design: TrainingSet,
+    units: Standardizer,
+    weights: CooMatrix,
+    scale: float,
+    step: float,
 ) -> Model:
     """Round the weights of binary features to multiples of `step`, which then compress well."""
     exact = _kept_exact(design, units)[weights.row]
@@ -149,10 +156,10 @@ def _compact(
     return Model(kind, design.tagset, featurizer, weights, extras)
 
 
-def _kept_exact(design: Design, units: Standardizer) -> Bools:
+def _kept_exact(design: TrainingSet, units: Standardizer) -> Bools:
     """The rows whose weights are neither dropped nor rounded, since their values may be large."""
     return is_real_valued(design.featurizer) & ~units.binary
 
 
-def _bias(design: Design) -> int:
+def _bias(design: TrainingSet) -> int:
     return int(design.featurizer.rows(BIAS))

@@ -45,7 +45,7 @@ def fit_lbfgs(learner: Learner, settings: Settings, watch: Watcher) -> None:
 def fit_online(
     learner: Learner, kind: Kind, settings: Settings, watch: Watcher, old: Model | None
 ) -> None:
-    weights, averaged = learner.transitions.weights, kind.loss == "perceptron"
+    weights, averaged = learner.transitions.weights, kind.trainer == "perceptron"
     start = weights.value.copy() if weights.value.any() else None
     optimizer = Online.start(AVERAGED if averaged else ADAGRAD, weights, _RATE, _DAMPING)
     if old and not averaged:
@@ -55,7 +55,7 @@ def fit_online(
     calibrates = kind.probabilistic and settings.epochs > 1
     held = held_out(learner, random) if calibrates else learner.sentences[:0]
     # A margin inflates the odds, so a kind that gives them has one only if it can be calibrated.
-    margin = _MARGIN if kind.loss == "hinge" or len(held) else 0.0
+    margin = _MARGIN if kind.trainer == "hinge" or len(held) else 0.0
     enough = _ENOUGH if margin else _ENOUGH / 5
     objective = Objective(kind.probabilistic, margin, settings.dropout, enough, _BEAM)
     rates = np.linspace(_RATE, _RATE if averaged else _LAST_RATE, settings.epochs, endpoint=False)

@@ -17,7 +17,7 @@ from tagger.features.templates import BIAS, EMITTED, PAIR, PREVIOUS
 from tagger.kernels.matrix import CooMatrix
 from tagger.kinds import Kind
 from tagger.models.model import Model
-from tagger.training.description import count_words
+from tagger.training.attributes import count_words
 from tagger.training.design import history
 
 _RARE = 10  # Words seen at most this often show what unknown words are like.

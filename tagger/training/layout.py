@@ -9,12 +9,12 @@ from tagger.features.featurizer import Featurizer
 from tagger.features.templates import JOINED, PAIR, PREVIOUS
 from tagger.inference.lattice import width_for
 from tagger.kernels.matrix import CooMatrix, HybridMatrix
-from tagger.training.design import Design, history
+from tagger.training.design import TrainingSet, history
 
 _DENSE_WEIGHTS = 1 << 24
 
 
-def lay_out(design: Design, start: CooMatrix) -> HybridMatrix:
+def lay_out(design: TrainingSet, start: CooMatrix) -> HybridMatrix:
     """Common features get a weight for every tag; the others, for the tags seen with them."""
     featurizer, width = design.featurizer, width_for(len(design.tagset))
     room = _DENSE_WEIGHTS // width

@@ -13,7 +13,7 @@ from tagger.features.sparse import SparseFeatures
 from tagger.features.templates import BIAS, LISTED
 from tagger.inference.lattice import width_for
 from tagger.kernels.matrix import CooMatrix, HybridMatrix
-from tagger.training.description import Description
+from tagger.training.attributes import Description
 from tagger.training.design import build_design
 from tagger.training.optimizers import lbfgs
 from tagger.training.optimizers.online import NO_STEP, Online

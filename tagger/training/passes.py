@@ -14,7 +14,7 @@ from tagger.kernels.matrix import Gradient, HybridMatrix, prefetch_extent, prefe
 from tagger.kernels.simd import LANES, aligned_zeros, copy, prefetch
 from tagger.models.model import blank_scores, build_transitions
 from tagger.models.scorer import ActiveFeatures, add_picked
-from tagger.training.design import Design, Evidence, pick_all
+from tagger.training.design import DesignMatrix, TrainingSet, pick_all
 from tagger.training.losses import NO_BEAM, global_loss, local_softmax
 from tagger.training.optimizers.online import Online, take_step
 
@@ -42,7 +42,7 @@ class _Scratch(NamedTuple):
 class Learner:
     """Runs passes over a design, and updates `weights` in place."""
 
-    def __init__(self, design: Design, weights: HybridMatrix, local: bool) -> None:
+    def __init__(self, design: TrainingSet, weights: HybridMatrix, local: bool) -> None:
         self.design = design
         self.transitions = transitions = build_transitions(
             design.featurizer, design.tagset, weights, local
@@ -77,7 +77,7 @@ def _learn(
     trellis: Trellis,
     first: int,
     sentences: Ints,
-    evidence: Evidence,
+    evidence: DesignMatrix,
     tags: Ints,
     seed: int,
     transitions: Transitions,
@@ -139,7 +139,7 @@ def _learn(
 
 
 @inline
-def _look_ahead(evidence: Evidence, weights: HybridMatrix, sentences: Ints) -> None:
+def _look_ahead(evidence: DesignMatrix, weights: HybridMatrix, sentences: Ints) -> None:
     """A weight is three cache misses away: its row's number, the row's extent, and the row.
 
     Each is started one sentence before the next is needed.

@@ -14,17 +14,6 @@ SMALL_CORPUS = 20_000
 
 _TOKENS_FOR_AN_EPOCH_LESS = 300_000
 
-_FEATURES = {"window", "extractors", "vectors", "gazetteers"}
-_ONLINE = _FEATURES | {"epochs", "dropout", "dev", "init"}
-_TAKEN = {
-    "counts": {"init"},
-    "softmax": _ONLINE | {"optimizer", "l1", "l2"},
-    "crf": _ONLINE | {"optimizer", "l1", "l2"},
-    "perceptron": _ONLINE,
-    "hinge": _ONLINE | {"l1", "l2"},
-    "lda": _FEATURES | {"l2"},
-    "squares": _FEATURES | {"l2"},
-}
 _ALWAYS = {"order", "seed", "progress"}
 
 
@@ -43,14 +32,6 @@ class Settings:
         return applicable(kind.name, asdict(self))
 
 
-_DEFAULTS: dict[str, dict[str, Any]] = {
-    "softmax": {"dropout": 0.2, "l2": 0.2},
-    "crf": {"dropout": 0.2, "l2": 0.2},
-    "perceptron": {"dropout": 0.2},
-    "hinge": {"dropout": 0.2, "l2": 0.2},
-    "lda": {"l2": 15.0},
-    "squares": {"l2": 15.0},
-}
 _LBFGS_DEFAULTS: dict[str, Any] = {"epochs": 100, "dropout": 0.0, "l2": 0.5}
 
 
@@ -60,7 +41,7 @@ def applicable(kind_name: str, settings: dict[str, Any]) -> dict[str, Any]:
     return {
         name: value
         for name, value in settings.items()
-        if name in _TAKEN[kind.loss] | _ALWAYS and (name != "order" or value in kind.orders)
+        if name in kind.defaults.keys() | _ALWAYS and (name != "order" or value in kind.orders)
     }
 
 
@@ -72,9 +53,8 @@ def settings_for(kind: Kind, given: dict[str, Any], tokens: int = SMALL_CORPUS) 
         raise TaggerError(f"the order of {kind.name} is {orders}, not {given['order']!r}")
     if foreign := given.keys() - applicable(kind.name, given).keys():
         raise TaggerError(f"{kind.name} has no use for {', '.join(sorted(foreign))}")
-    settings = Settings(
-        order=kind.orders[0], epochs=_epochs(tokens), **_DEFAULTS.get(kind.loss, {})
-    )
+    defaults = {name: value for name, value in kind.defaults.items() if value is not None}
+    settings = Settings(order=kind.orders[0], epochs=_epochs(tokens), **defaults)
     if given.get("optimizer") == "lbfgs":
         if given.get("l1") or given.get("dropout"):
             raise TaggerError(

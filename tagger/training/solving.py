@@ -9,7 +9,7 @@ from scipy import sparse
 from tagger.core.arrays import Floats
 from tagger.features.templates import BIAS
 from tagger.kernels.matrix import CooMatrix
-from tagger.training.design import Design
+from tagger.training.design import TrainingSet
 from tagger.training.optimizers.linear import Scatter, one_hot, ridge
 
 _TAGS_AT_ONCE = 16
@@ -17,7 +17,7 @@ _TOLERANCE, _ITERATIONS = 3e-3, 100
 _NEVER_SEEN = -100.0
 
 
-def solve(design: Design, loss: str, l2: float) -> Iterator[CooMatrix]:
+def solve(design: TrainingSet, loss: str, l2: float) -> Iterator[CooMatrix]:
     """The weights, a few tags at a time, so that features × tags is never held in full."""
     gold, tags = design.gold, len(design.tagset)
     matrix = _matrix(design)
@@ -38,7 +38,7 @@ def solve(design: Design, loss: str, l2: float) -> Iterator[CooMatrix]:
         yield CooMatrix(row, column + first, value)
 
 
-def _matrix(design: Design) -> Any:
+def _matrix(design: TrainingSet) -> Any:
     """[tokens, features]"""
     blocks = []
     for _, (start, feature, value) in design.batches():

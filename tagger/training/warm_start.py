@@ -5,14 +5,14 @@ import numpy as np
 from tagger.core.arrays import Floats, ranges
 from tagger.kernels.matrix import CooMatrix, HybridMatrix
 from tagger.models.model import Model
-from tagger.training.design import Design
+from tagger.training.design import TrainingSet
 from tagger.training.layout import is_real_valued
 
 _RELUCTANCE = 0.75
 _SQUARED_GRADIENT = 0.1  # What one occurrence of a feature is taken to have added to AdaGrad's sum.
 
 
-def old_weights(old: Model | None, design: Design) -> CooMatrix:
+def old_weights(old: Model | None, design: TrainingSet) -> CooMatrix:
     """The old model's weights in the design's rows, before calibration, and some for new tags.
 
     The old data never showed a new tag, so it would have taught every feature to vote against it.
@@ -35,7 +35,7 @@ def old_weights(old: Model | None, design: Design) -> CooMatrix:
     return CooMatrix.join(parts)
 
 
-def old_counts(old: Model | None, design: Design) -> Floats:
+def old_counts(old: Model | None, design: TrainingSet) -> Floats:
     """About how often each of the design's features occurred in the old data."""
     counts = np.zeros(len(design.featurizer.keys))
     if old:
@@ -44,7 +44,7 @@ def old_counts(old: Model | None, design: Design) -> Floats:
     return counts
 
 
-def resume_adagrad(memory: Floats, weights: HybridMatrix, old: Model, design: Design) -> None:
+def resume_adagrad(memory: Floats, weights: HybridMatrix, old: Model, design: TrainingSet) -> None:
     """Slow the old tags' weights as the old data would have. Rare features stay quick."""
     start, size = weights.extent.T
     places = ranges(start, size)

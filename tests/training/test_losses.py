@@ -13,12 +13,12 @@ from tagger.kernels.matrix import CooMatrix, HybridMatrix
 from tagger.kinds import KINDS
 from tagger.models.decoder import Decoder
 from tagger.models.model import Model
-from tagger.training.blueprint import new_featurizer
-from tagger.training.description import describe
+from tagger.training.attributes import describe
 from tagger.training.design import build_design
 from tagger.training.optimizers.online import NO_STEP, Online
 from tagger.training.passes import Learner, Objective
 from tagger.training.settings import settings_for
+from tagger.training.templates import new_featurizer
 
 WORDS = ["a b a c", "b b", "c", "a c b a"]
 PLAIN = ["X Y Z X", "Y X", "Z", "Z Z Y Y"]

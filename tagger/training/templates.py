@@ -24,13 +24,13 @@ def new_featurizer(
     gazetteers: dict[str, list[str]] | None = None,
 ) -> Featurizer:
     """A featurizer that has its templates, and has yet to see any words."""
-    columns = corpus.feature_columns if kind.loss != "counts" else 0
+    columns = corpus.feature_columns if kind.reads_features else 0
     texts, functions = sort_extractors(
         default_extractors(settings.window, columns) if extractors is None else extractors
     )
     if any("emitted[" in text for text in texts):
         raise TaggerError("the attribute `emitted` is the HMM's own; use `word`")
-    if kind.loss == "counts":
+    if not kind.reads_features:
         texts = [EMITTED]
     if not settings.order:  # A window model has no history to read.
         texts = [text for text in texts if text not in (PREVIOUS, PAIR, JOINED)]
