@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from tagger.errors import TaggerError
 from tagger.io.formats.base import Choice, LabelledSentence, Report
 from tagger.io.formats.records import read_records
 from tagger.io.sources import Lines
@@ -29,13 +30,13 @@ def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledSente
 def _values(lines: Lines) -> Iterator[tuple[int, Any]]:
     first = next(filter(str.strip, lines.head), "").rstrip()
     if _ARRAY.match("\n".join(lines.head[:50])) or not first.endswith(("}", "]")):
-        yield from _decode("\n".join(lines), 1, lines)
+        yield from decode_values("\n".join(lines), 1, lines.name)
     else:
         for number, line in enumerate(lines, 1):
-            yield from _decode(line, number, lines)
+            yield from decode_values(line, number, lines.name)
 
 
-def _decode(text: str, first_line: int, lines: Lines) -> Iterator[tuple[int, Any]]:
+def decode_values(text: str, first_line: int, name: str) -> Iterator[tuple[int, Any]]:
     """Each value of the text, or of the array that it is, with the line on which it starts."""
     decode = json.JSONDecoder().raw_decode
     array = _ARRAY.match(text)
@@ -49,9 +50,12 @@ def _decode(text: str, first_line: int, lines: Lines) -> Iterator[tuple[int, Any
             value, position = decode(text, position)
         except json.JSONDecodeError as error:
             reason = f"{error.msg.removesuffix(' at')} at column {error.colno}"
-            raise lines.error(first_line + error.lineno - 1, f"not valid JSON: {reason}") from None
+            line = first_line + error.lineno - 1
+            raise TaggerError(f"{name}, line {line}: not valid JSON: {reason}") from None
         except (RecursionError, ValueError):
-            raise lines.error(line, "the JSON is nested too deeply, or a number is huge") from None
+            raise TaggerError(
+                f"{name}, line {line}: the JSON is nested too deeply, or a number is huge"
+            ) from None
         yield line, value
     if array:
-        raise lines.error(line, "the JSON array is not closed: is the file cut short?")
+        raise TaggerError(f"{name}, line {line}: the JSON array is not closed: is it cut short?")
