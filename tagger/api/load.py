@@ -25,7 +25,7 @@ def read_model(source: str | PathLike[str]) -> bytes:
         raise TaggerError(f"expected a model's path or name, not {source!r:.60}")
     path = Path(source)
     if source in BUNDLED and not path.is_file():
-        path = Path(__file__).parents[1] / "data" / f"{source}.tagger"
+        path = file.BUNDLE / f"{source}.tagger"
     try:
         with path.open("rb") as stream:
             magic = stream.read(len(file.MAGIC))

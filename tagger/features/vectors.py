@@ -27,6 +27,10 @@ class Vectors:
     table: Ints  # int8 [words, dimensions]
     lower_case: bool = False
 
+    def __post_init__(self) -> None:
+        if self.table.dtype != np.int8 or self.table.shape[:-1] != (len(self.words),):
+            raise ValueError("its vectors do not match their words")
+
     @classmethod
     def compress(cls, words: list[str], table: Floats, lower_case: bool = False) -> "Vectors":
         """Keep the main principal components, as small integers."""
@@ -38,9 +42,6 @@ class Vectors:
         table = table @ axes.astype(np.float32)
         steps = np.rint(table * (_STEPS / (table.std() + 1e-12)))
         return cls(words, steps.clip(-127, 127).astype(np.int8), lower_case)
-
-    def parts(self) -> tuple[list[str], Ints, bool]:
-        return self.words, self.table, self.lower_case
 
     def of(self, words: Sequence[str]) -> Floats:
         """[words, dimensions]: the mean of each word's pieces, or zeros if it has none."""

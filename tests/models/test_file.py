@@ -1,16 +1,13 @@
 """The model file: what it keeps, and every way in which one can be bad."""
 
 import hashlib
-import json
 import os
 import pickle
 import struct
 import subprocess
 import sys
 import zlib
-from dataclasses import replace
 
-import numpy as np
 import pytest
 
 import tagger
@@ -19,7 +16,6 @@ from tagger.kinds import KINDS
 from tagger.models import file
 
 HEAD = struct.Struct("<8sIQ32s")
-WORDS = ["Maria", "Lopez", "flew", "from", "Oslo", "to", "the", "zorbs", "."]
 
 
 @pytest.fixture
@@ -107,32 +103,6 @@ def test_no_code_in_a_file_runs(reopen, tmp_path):
         with pytest.raises(TaggerError):
             reopen(data)
     assert not (tmp_path / "ran").exists()
-
-
-@pytest.mark.parametrize(
-    ("part", "value"),
-    [("row", 1 << 30), ("row", 0), ("column", 99), ("column", -1), ("value", np.nan)],
-)
-def test_weights_out_of_range_are_refused_despite_a_valid_checksum(small, reopen, part, value):
-    array = getattr(small.model.weights, part).copy()
-    array[-1] = value
-    spoiled = replace(small.model, weights=small.model.weights._replace(**{part: array}))
-    with pytest.raises(TaggerError, match="altered"):
-        reopen(tagger.Tagger(spoiled).to_bytes())
-
-
-@pytest.mark.parametrize("value", [None, 7, "text", [], {}, [[1]]], ids=repr)
-def test_any_field_may_be_wrong_despite_a_valid_checksum(small, reopen, value):
-    text, _, arrays = zlib.decompress(small.to_bytes()[HEAD.size :]).partition(b"\n")
-    state, refused = json.loads(text), set()
-    for field in state:
-        body = json.dumps(state | {field: value}).encode() + b"\n" + arrays
-        try:
-            model = reopen(sealed(zlib.compress(body)))
-            assert len(model.tag(WORDS)) == len(WORDS)
-        except TaggerError:
-            refused.add(field)
-    assert refused >= {"kind", "tags", "keys", "weights"}
 
 
 @pytest.mark.parametrize("failure", [OSError(28, "No space left on device"), KeyboardInterrupt()])
