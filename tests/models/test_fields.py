@@ -116,10 +116,10 @@ DISAGREEMENTS = [
     ("crf", "featurizer values classes", halved),
     ("crf", "featurizer values listed", shorter),
     ("memm", "featurizer values suffix2", halved),
-    ("memm", "featurizer entries word:tags", shorter),
-    ("memm", "featurizer entries word:tags", longer),
-    ("memm", "featurizer entries word:tags", last(9999)),
-    ("memm", "featurizer entries word:tags", last(-2)),
+    ("memm", "featurizer entries lower:tags", shorter),
+    ("memm", "featurizer entries lower:tags", longer),
+    ("memm", "featurizer entries lower:tags", last(9999)),
+    ("memm", "featurizer entries lower:tags", last(-2)),
     ("memm", "featurizer lexicon words", shorter),
     ("memm", "featurizer lexicon words", longer),
     ("memm", "featurizer lexicon counts column", last(999)),
@@ -171,9 +171,7 @@ def test_any_field_of_another_type_is_refused_or_harmless(models, reopen, value)
         state = store(pipeline)
         change(state["parts"], state["pipeline"]["model"], path, lambda old: value)
         try:
-            again = tagger.Tagger(reopen(state))
+            assert len(tagger.Tagger(reopen(state)).tag(WORDS)) == len(WORDS)
         except TaggerError:
             refused.add(path[-1])
-        else:
-            assert len(again.tag(WORDS)) == len(WORDS)
     assert refused >= {"kind", "tagset", "keys", "weights", "lexicon", "values"}
