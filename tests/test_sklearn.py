@@ -4,7 +4,7 @@ import pytest
 from seqeval.metrics import f1_score
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
@@ -152,3 +152,10 @@ def test_misuse(data):
         SequenceTagger("hmm").fit(*data[1])
     with pytest.raises(TaggerError, match="no probabilities"):
         SequenceTagger("svm").fit(*data[1]).predict_marginals([[{}]])
+
+
+@pytest.mark.parametrize("lengths", [(2, 3, 1), (2, 2, 2)])
+def test_cross_val_predict_gives_each_sequence_its_labels(lengths):
+    y = [list("ABC"[:length]) for length in lengths] * 4
+    X = [[{"word": label.lower()} for label in labels] for labels in y]
+    assert list(cross_val_predict(SequenceTagger(), X, y, cv=2)) == y

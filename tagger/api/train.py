@@ -1,6 +1,7 @@
 """Training a tagger."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import logging
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
 from typing import Any
@@ -8,10 +9,7 @@ from typing import Any
 from tagger.api.load import load
 from tagger.api.model import Tagger
 from tagger.api.progress import progress_bar
-from tagger.core.arrays import Ints
 from tagger.core.corpus import Corpus, Sentences
-from tagger.core.spans import f1_score, find_spans, types_at
-from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
 from tagger.features.extractors import Extractor
 from tagger.features.featurizer import Featurizer
@@ -20,7 +18,10 @@ from tagger.io.gazetteers import WordList, read_gazetteers
 from tagger.io.vector_files import read_vectors
 from tagger.kinds import Kind, kind_named
 from tagger.models.model import Model
+from tagger.training.copies import with_versions_together, without_copies
+from tagger.training.dev import dev_scorer
 from tagger.training.fit import fit
+from tagger.training.old_labels import reconcile_labels
 from tagger.training.settings import Settings, settings_for
 from tagger.training.templates import new_featurizer
 
@@ -45,6 +46,7 @@ def train(
     seed: int | None = None,
     dev: Sentences | None = None,
     init: Tagger | str | PathLike[str] | None = None,
+    keep_copies: bool = False,
     progress: bool = True,
 ) -> Tagger:
     """Train a tagger on sentences of (word, tag) pairs; by default, a first-order MEMM.
@@ -67,7 +69,8 @@ def train(
         seed: Decides the order of the sentences and the dropout.
         dev: Sentences to score after each epoch. The epoch that scores best is kept.
         init: A model, or its file or name, to go on from.
-        progress: Whether to show a progress bar in a terminal.
+        keep_copies: Whether to train on a copied sentence again, which gives it more weight.
+        progress: Whether to show a progress bar in a terminal, and to log what was left out.
     """
     old = None if init is None else (init if isinstance(init, Tagger) else load(init)).model
     chosen = kind_named(kind if kind is not None else old.kind.name if old else "memm")
@@ -86,7 +89,10 @@ def train(
         "dev": None if dev is None else _not_empty(dev, "dev"),
         "init": old,
     }
-    corpus = _not_empty(sentences, "training")
+    given = _not_empty(sentences, "training")
+    corpus = with_versions_together(given if keep_copies else without_copies(given))
+    if progress and (copies := len(given) - len(corpus)):
+        logging.getLogger("tagger").info("Sentences left out as copies of others: %d.", copies)
     return Tagger(train_model(corpus, chosen, options, progress))
 
 
@@ -96,11 +102,15 @@ def train_model(corpus: Corpus, kind: Kind, options: dict[str, Any], progress: b
     old, dev = options.get("init"), options.get("dev")
     if old:
         featurizer = _continued_featurizer(old, kind, options, corpus)
+        corpus = reconcile_labels(corpus, old)
+        dev = dev and reconcile_labels(dev, old)
     else:
         featurizer = _new_featurizer(kind, settings, options, corpus)
-    judge = None if dev is None else _judge(dev)
+    dev_metric = None if dev is None else dev_scorer(dev)
     with progress_bar(f"Training {kind.name}", settings.epochs, progress) as advance:
-        model = fit(kind, settings, featurizer, corpus, old=old, dev_metric=judge, on_epoch=advance)
+        model = fit(
+            kind, settings, featurizer, corpus, old=old, dev_metric=dev_metric, on_epoch=advance
+        )
 
     model.settings = settings.describe(kind)
     if old:
@@ -149,27 +159,3 @@ def _continued_featurizer(
     gazetteers = old.featurizer.gazetteers | read_gazetteers(options.get("gazetteers") or {})
     texts = old.featurizer.texts + [LISTED] * bool(gazetteers)
     return replace(old.featurizer, gazetteers=gazetteers, texts=list(dict.fromkeys(texts)))
-
-
-def _judge(dev: Corpus) -> Callable[[Model], float]:
-    """Scores a model on the dev corpus: by F1 if it finds spans, else by accuracy."""
-
-    def score(model: Model) -> float:
-        tagger = Tagger(model)
-        if not set(dev.labels) & set(tagger.labels):
-            raise TaggerError("the dev corpus has none of the training corpus's tags")
-        if not tagger.scheme:
-            return tagger.accuracy(dev)
-        return span_f1(dev, tagger.labels, tagger.decoder.predict(dev).label_ids)
-
-    return score
-
-
-def span_f1(dev: Corpus, names: Sequence[str], predicted: Ints) -> float:
-    """`predicted` has each token's label as an index into `names`."""
-    labels = Vocabulary.of(dev.labels)  # Both sides' spans then number their types alike.
-    predicted = labels.add(names)[predicted]
-    gold = find_spans(list(labels), dev.label_ids, dev.bounds)
-    found = find_spans(list(labels), predicted, dev.bounds)
-    right = types_at(gold, found, dev.token_count) == gold.type_ids
-    return f1_score(int(right.sum()), len(gold.start), len(found.start))

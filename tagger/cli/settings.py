@@ -50,5 +50,10 @@ training_options = gathered(
             "help": "The share of features hidden at each step.",
         },
         "seed": {"type": click.IntRange(0), "help": "[default: 0]"},
+        "keep_copies": {
+            "is_flag": True,
+            "default": None,
+            "help": "Train on copied sentences again, to give them more weight.",
+        },
     },
 )

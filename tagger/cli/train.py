@@ -52,7 +52,7 @@ def train(
     start = time.perf_counter()
     model = tagger.train(sentences, kind, dev=held_out, init=old, **settings)
     model.save(output)
-    summary = f"{sentences.token_count:,} tokens with {len(model.labels)} labels"
+    summary = f"{model.model.data['tokens']:,} tokens with {len(sentences.labels)} labels"
     click.echo(f"Trained {kind} on {summary} in {time.perf_counter() - start:.1f} s.", err=True)
     if scores := model.model.data.get("dev_scores"):
         best, measure = max(scores), "F1" if model.scheme else "accuracy"
