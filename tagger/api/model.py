@@ -1,13 +1,14 @@
 """The tagger that users hold."""
 
-from collections.abc import Collection, Iterable, Mapping
-from functools import cached_property
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property, partial
 from itertools import chain
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from tagger.api.bulk import in_batches, stack
 from tagger.core.arrays import Bools, bounds_of
 from tagger.core.batch import Batch, Observation
 from tagger.core.corpus import (
@@ -18,9 +19,10 @@ from tagger.core.corpus import (
     check_sentence_length,
     check_strings,
 )
-from tagger.core.jobs import in_groups, in_threads
+from tagger.core.jobs import collector_paused, in_groups, in_threads
+from tagger.core.results import Table, entity_table, token_table
 from tagger.core.tagset import respell
-from tagger.core.views import collector_paused
+from tagger.core.views import Sentence, sentences_of
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
 from tagger.inference.lattice import Lattice
@@ -34,7 +36,7 @@ from tagger.models.model import Model
 from tagger.models.pipeline import Pipeline
 
 if TYPE_CHECKING:
-    from tagger.core.views import Sentence
+    from tagger.segment.segmenter import Segmenter
 
 Words = Iterable[Observation]
 Pins = Mapping[int, str | Collection[str]]
@@ -57,6 +59,7 @@ class Tagger:
         self.probabilistic = model.kind.probabilistic
         self.labels = model.tagset.labels
         self.scheme = model.tagset.scheme
+        self.finds_entities = self.scheme is not None
         self.settings = model.settings
         self.column: str | None = model.data.get("column")
         self.columns = [_column_name(model)]
@@ -105,11 +108,55 @@ class Tagger:
         with collector_paused():
             return list(chain.from_iterable(in_threads(tag_group, groups, jobs)))
 
-    def tag_text(self, text: str, *, greedy: bool = False) -> "list[Sentence]":
-        """Divide raw text into sentences and tokens, and tag them."""
-        from tagger.api.text import tag_text
+    def tag_text(self, text: str, *, greedy: bool = False) -> list[Sentence]:
+        """Divide raw `text` into sentences and tokens, and tag them. `greedy` is as for `tag`."""
+        if not isinstance(text, str):
+            raise TaggerError(f"expected a string, not {text!r:.60}; for a list of words, use tag")
+        return sentences_of(self._tag_raw([text], greedy), self.columns)[0]
 
-        return tag_text([self], text, greedy=greedy)
+    def tag_texts(
+        self, texts: Iterable[str | None], *, greedy: bool = False, jobs: int = 1
+    ) -> Iterator[list[Sentence]]:
+        """What `tag_text` gives for each text, in order, but many times as fast.
+
+        Args:
+            texts: Any iterable, which is read a batch at a time. None and NaN count as empty.
+            greedy: As for `tag`.
+            jobs: How many threads to use; -1 means one for each core.
+        """
+        batches = in_threads(partial(self._tag_raw, greedy=greedy), in_batches(texts), jobs)
+        return chain.from_iterable(sentences_of(batch, self.columns) for batch in batches)
+
+    def token_table(
+        self, texts: Iterable[str | None], *, greedy: bool = False, jobs: int = 1
+    ) -> Table:
+        """The tokens of many texts, as the columns row, sentence, start, end, text and tag.
+
+        A model with several label columns adds those. The arguments are those of `tag_texts`.
+        """
+        tag = partial(self._tag_raw, greedy=greedy, span_confidence=False)
+        return stack(
+            partial(token_table, names=self.columns), in_threads(tag, in_batches(texts), jobs)
+        )
+
+    def entity_table(
+        self, texts: Iterable[str | None], *, greedy: bool = False, jobs: int = 1
+    ) -> Table:
+        """The entities of many texts, as the columns row, start, end, text, label and confidence.
+
+        The arguments are those of `tag_texts`.
+        """
+        tag = partial(self._tag_raw, greedy=greedy)
+        return stack(entity_table, in_threads(tag, in_batches(texts), jobs))
+
+    def _tag_raw(self, texts: list[str], greedy: bool, span_confidence: bool = True) -> Batch:
+        if self.feature_columns:
+            raise TaggerError(
+                f"the model needs {self.feature_columns} feature column(s) beside each word, which "
+                "text does not have: tag tokens of (word, column, ...) with tag or tag_sents"
+            )
+        batch = self.segmenter.segment(texts)
+        return self.annotate(batch, greedy=greedy, span_confidence=span_confidence)
 
     def annotate(
         self,
@@ -189,6 +236,13 @@ class Tagger:
 
     def __repr__(self) -> str:
         return f"<Tagger {self.name}: {self.kind}, {len(self.labels)} labels>"
+
+    @cached_property
+    def segmenter(self) -> "Segmenter":
+        """Divides raw text as the training corpus does. It is loaded only when text comes."""
+        from tagger.segment.segmenter import Segmenter
+
+        return Segmenter(self.conventions)
 
     @cached_property
     def _bytes(self) -> bytes:

@@ -43,6 +43,10 @@ class Column:
     spans: Spans | None = None
     """The entities that the labels mark, if a model of spans wrote them."""
     span_confidence: Floats | None = None
+    nbest: Sequence[list[tuple[list[str], float]]] | None = None
+    """Each sentence's best taggings, with their log-probabilities, if they were asked for."""
+    explanations: Sequence[Any] | None = None
+    """Each word's `Explanation`, if they were asked for."""
 
     def strings(self) -> list[str]:
         return look_up(self.labels, self.label_ids)
@@ -64,6 +68,8 @@ class Text:
     end: Ints
     is_gold: bool = False
     """People chose the tokens and sentences, as in a treebank, so a segmenter may learn them."""
+    file_offsets: Ints | None = None
+    """If the words came from a table and were joined to make `string`: their places in the file."""
 
     def take(self, words: Ints) -> "Text":
         return replace(self, start=self.start[words], end=self.end[words])
@@ -106,6 +112,8 @@ class Batch:
     documents: Documents | None = None
     lines: Ints | None = None
     """The line of its file on which each word stands."""
+    markup: Any = None
+    """What else stood in the file, which the writer of the same format puts back."""
 
     @property
     def token_count(self) -> int:
@@ -126,6 +134,10 @@ class Batch:
 
     def words(self) -> list[str]:
         return look_up(list(map(word_of, self.types)), self.type_ids)
+
+    def sentence_of(self, words: Ints) -> Ints:
+        """The number of the sentence that holds each of these words."""
+        return self.bounds.searchsorted(words, "right") - 1
 
     def with_columns(self, columns: Mapping[str, Column]) -> Self:
         """The batch with these columns added, or in the place of those with the same names."""

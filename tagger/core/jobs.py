@@ -1,9 +1,11 @@
 """Doing work side by side, with the results in order. Every `jobs` argument ends up here."""
 
+import gc
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from numbers import Integral
 from typing import TypeVar
 
@@ -24,31 +26,34 @@ def in_threads(
     work: Callable[[Item], Result], items: Iterable[Item], jobs: int
 ) -> Iterator[Result]:
     """`map(work, items)` on `jobs` threads."""
-    if (workers := worker_count(jobs)) == 1:
-        return map(work, items)
-    return in_order(work, items, ThreadPoolExecutor(workers), 2 * workers)
+    workers = worker_count(jobs)
+
+    def results() -> Iterator[Result]:
+        with ThreadPoolExecutor(workers) as threads:
+            yield from in_order(work, items, threads, 2 * workers)
+
+    return map(work, items) if workers == 1 else results()
 
 
 def in_order(
     work: Callable[[Item], Result], items: Iterable[Item], executor: Executor, ahead: int
 ) -> Iterator[Result]:
-    """`map(work, items)` on an executor's threads, processes or cluster, which it then closes.
+    """`map(work, items)` on an executor's threads, processes or cluster.
 
     At most `ahead` items are taken before their results are asked for, so there may be no end
     to them.
     """
     waiting: deque[Future[Result]] = deque()
-    with executor:
-        try:
-            for item in items:
-                waiting.append(executor.submit(work, item))
-                while waiting and (len(waiting) > ahead or waiting[0].done()):
-                    yield waiting.popleft().result()
-            while waiting:
+    try:
+        for item in items:
+            waiting.append(executor.submit(work, item))
+            while waiting and (len(waiting) > ahead or waiting[0].done()):
                 yield waiting.popleft().result()
-        finally:
-            for future in waiting:
-                future.cancel()
+        while waiting:
+            yield waiting.popleft().result()
+    finally:
+        for future in waiting:
+            future.cancel()
 
 
 def in_groups(
@@ -64,3 +69,15 @@ def in_groups(
             group, total = [], 0
     if group:
         yield group
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Hold off Python's cycle collector, which would scan many new tuples again and again."""
+    if collecting := gc.isenabled():
+        gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()

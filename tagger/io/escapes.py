@@ -4,6 +4,7 @@ It is written as its Unicode control picture, such as ␠ for a space, and reade
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from tagger.core.corpus import Corpus
@@ -18,7 +19,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _ESCAPE = re.compile("|".join(_ORIGINALS))
 
 
-def escape(words: list[str], spaces: bool) -> list[str]:
+def escape(words: Sequence[str], spaces: bool) -> Sequence[str]:
     """Spaces inside a word are escaped only if `spaces` is true."""
     joined = "".join(words)
     if not any(character in joined for character in _ESCAPED):

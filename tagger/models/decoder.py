@@ -169,7 +169,8 @@ class Decoder:
         spans, span_end = self._spans(path), np.zeros(len(path), np.int64)
         span_end[spans.start] = spans.end
         _, by_span = self._posteriors(lattice, path, span_end)
-        return np.clip(by_span[spans.start], 0, 1)
+        probabilities: Floats = by_span[spans.start].clip(0, 1)
+        return probabilities
 
     def _posteriors(self, lattice: Lattice, path: Ints, span_end: Ints) -> tuple[Floats, Floats]:
         from tagger.inference.forward_backward import posteriors

@@ -34,7 +34,8 @@ class Segmenter:
         With `one_sentence_each`, every text is exactly one sentence, even if it is empty.
         """
         tokens = tokenize(SEPARATOR.join(texts), self._conventions)
-        first_tokens: Ints = np.searchsorted(tokens.starts, text_starts(texts))
+        starts = text_starts(texts)
+        first_tokens: Ints = np.searchsorted(tokens.starts, starts)
         if one_sentence_each:
             bounds, documents = first_tokens, np.arange(len(first_tokens))
             check_sentence_length(np.diff(bounds).max(initial=0))
@@ -48,7 +49,9 @@ class Segmenter:
             tokens.type_ids,
             bounds,
             text=Text(tokens.text, tokens.starts, tokens.ends),
-            documents=Documents(range(len(texts)), documents),
+            documents=Documents(
+                range(len(texts)), documents, starts[:-1], starts[1:] - len(SEPARATOR)
+            ),
         )
 
 

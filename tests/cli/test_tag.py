@@ -1,4 +1,3 @@
-import contextlib
 import gzip
 import json
 import math
@@ -11,13 +10,11 @@ import threading
 import conllu
 import psutil
 import pytest
-from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
 import tagger
 from tagger.cli.jobs import job
-from tagger.cli.tag import tag
 
 COMMAND = [sys.executable, "-m", "tagger", "tag"]
 ROWS = [
@@ -37,35 +34,6 @@ CONLLU = """\
 """
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    """A folder with the models pos, ner, svm, and chunk, which needs a feature column."""
-    folder = tmp_path_factory.mktemp("models")
-    rows = [[tuple(token.split("/")) for token in row.split()] for row in ROWS] * 20
-    pos = [[(word, label) for word, label, _ in row] for row in rows]
-    tagger.train(pos).save(folder / "pos")
-    tagger.train(pos, kind="svm").save(folder / "svm")
-    tagger.train([[(word, label) for word, _, label in row] for row in rows]).save(folder / "ner")
-    tagger.train(rows).save(folder / "chunk")
-    return folder
-
-
-@pytest.fixture(scope="module")
-def run(folder):
-    def invoke(options, text=TEXT, *paths, status=0):
-        arguments = [*options.split(), *map(str, paths)]
-        with contextlib.chdir(folder):
-            result = CliRunner().invoke(tag, arguments, input=text)
-        if isinstance(result.exception, tagger.TaggerError):
-            assert status == 1, result.exception
-            return str(result.exception)
-        assert not isinstance(result.exception, Exception), result.exc_info
-        assert status in (None, result.exit_code), result.output
-        return result.output
-
-    return invoke
-
-
 def records(output):
     return [json.loads(line) for line in output.splitlines()]
 
@@ -81,7 +49,7 @@ def test_several_models_add_a_tag_each(run):
 
 
 @pytest.mark.parametrize("output", ["slash", "tsv", "conllu", "jsonl"])
-@pytest.mark.parametrize("input", ["text", "lines", "tokens", "columns", "conllu"])
+@pytest.mark.parametrize("input", ["text", "lines", "tokens", "columns", "conllu", "records"])
 def test_empty_input_gives_empty_output(run, input, output):
     assert run(f"-m pos -m ner --input {input} --output {output}", "") == ""
 
@@ -193,9 +161,11 @@ def test_one_bad_file_does_not_stop_the_rest(run, tmp_path):
     assert all(part in output for part in ("missing.txt", "bad.txt, line 1", SLASH))
 
 
-@pytest.mark.parametrize("options", ["--output conllu", "--input lines --output jsonl"])
+@pytest.mark.parametrize(
+    "options", ["--output conllu", "--output vertical", "--input lines --output jsonl"]
+)
 def test_jobs_change_nothing(run, monkeypatch, options):
-    monkeypatch.setattr(job, "PIECE_CHARACTERS", 7_000)
+    monkeypatch.setattr(job, "CHUNK_CHARACTERS", 7_000)
     text = "".join(f"{TEXT}Item {n} is here. " for n in range(1_000))
     assert run(f"-m pos -m ner {options} --jobs 2", text) == run(f"-m pos -m ner {options}", text)
 

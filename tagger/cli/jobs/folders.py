@@ -1,30 +1,39 @@
-"""Tagging each file into a file of its own, on this machine or on a Dask cluster."""
+"""Tagging into files of their own, on this machine or on a Dask cluster."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-import joblib
-
-from tagger.cli.jobs.job import Job
+from tagger.cli.jobs.job import Job, Source
 from tagger.cli.jobs.stream import Stream
+from tagger.cli.jobs.workers import cluster, processes
+from tagger.core.jobs import in_order
 from tagger.errors import TaggerError
 from tagger.io.files import PathLike, atomic_write, remove_drafts
-from tagger.io.sources import files_in
+
+_FILES_AHEAD = 10_000
 
 
-def plan(paths: Sequence[str], folder: PathLike, models: Sequence[str] = ()) -> dict[Path, Path]:
-    """The input of each output file. A file keeps its name, and its place within its folder."""
-    sources: dict[Path, Path] = {}
-    for path in map(Path, paths):
-        for source in map(Path, files_in([path], prose=True)):
-            target = Path(folder, source.relative_to(path if path.is_dir() else path.parent))
-            target = target.with_suffix("") if target.suffix.lower() == ".gz" else target
-            if sources.setdefault(target, source) != source:
-                raise TaggerError(f"{sources[target]} and {source} would both become {target}")
-    inputs = set(map(_identity, [*sources.values(), *map(Path, models)]))
+class _NothingTaggedError(Exception):
+    """Keeps an output file from being replaced."""
+
+
+def plan(
+    folders: Mapping[Source, Path], output: PathLike, models: Sequence[str]
+) -> dict[Path, Source]:
+    """The input of each output file. A file keeps its name, and its place in its own folder."""
+    sources: dict[Path, Source] = {}
+    for source, folder in folders.items():
+        target = Path(output, Path(source.path).relative_to(folder))
+        target = target.with_suffix("") if target.suffix.lower() == ".gz" else target
+        if sources.setdefault(target, source) != source:
+            raise TaggerError(
+                f"{sources[target].path} and {source.path} would both become {target}"
+            )
+    inputs = {_identity(Path(path)) for path in [*(x.path for x in folders), *models]}
     for target in sources:
         if _identity(target) in inputs:
             raise TaggerError(f"{target} is one of the input files: choose another --output-dir")
@@ -32,55 +41,57 @@ def plan(paths: Sequence[str], folder: PathLike, models: Sequence[str] = ()) -> 
 
 
 def tag_files(
-    job: Job, sources: dict[Path, Path], jobs: int = 1, scheduler: str | None = None
-) -> Iterator[tuple[Path, str | None]]:
-    """Each input file as it is finished, with what went wrong in it, if anything."""
-    # Workers may have another working folder.
-    names = (str(Path(x).absolute()) if Path(x).is_file() else x for x in job.model_names)
-    job = replace(job, model_names=tuple(names))
-    alone = len(sources) == 1 and scheduler is None  # The one file's pieces are shared out instead.
-    tasks = (
-        joblib.delayed(_tag_file)(job, source.absolute(), target.absolute(), jobs if alone else 1)
-        for target, source in sources.items()
-    )
-    try:
-        with ExitStack() as stack:
-            if scheduler:
-                stack.enter_context(_cluster(scheduler))
-            parallel = joblib.Parallel(
-                -1 if scheduler else 1 if alone else jobs, return_as="generator"
-            )
-            yield from zip(sources.values(), parallel(tasks), strict=True)
-    finally:
-        remove_drafts(sources)
+    job: Job,
+    sources: dict[Path, Source],
+    jobs: int,
+    scheduler: str | None,
+    done: Callable[[Source, list[str]], None],
+) -> None:
+    """Tag each source into its target, and tell `done` what went wrong in it, if anything."""
+    if scheduler:  # A cluster's workers have another working folder.
+        names = (str(Path(x).absolute()) if Path(x).is_file() else x for x in job.model_names)
+        job = replace(job, model_names=tuple(names))
+        sources = {
+            x.absolute(): y._replace(path=Path(y.path).absolute()) for x, y in sources.items()
+        }
+    with ExitStack() as stack:
+        stack.callback(remove_drafts, sources)
+        if scheduler or (jobs > 1 and len(sources) > 1):
+            workers = stack.enter_context(cluster(scheduler) if scheduler else processes(jobs))
+            results = in_order(partial(_tag_file, job, 1), sources.items(), workers, _FILES_AHEAD)
+        else:
+            results = map(partial(_tag_file, job, jobs), sources.items())
+        for source, errors in zip(sources.values(), results, strict=True):
+            done(source, errors)
 
 
-def _tag_file(job: Job, source: Path, target: Path, jobs: int) -> str | None:
+def _tag_file(job: Job, jobs: int, task: tuple[Path, Source]) -> list[str]:
+    target, source = task
+    errors: list[str] = []
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with atomic_write(target) as output:
-            Stream(job, output, jobs).tag(source)
+        tag_into(target, job, [source], jobs, errors.append)
     except OSError as error:
-        return f"cannot write {target}: {error.strerror}"
+        errors.append(f"cannot write {target}: {error.strerror}")
     except TaggerError as error:
-        return str(error)
-    return None
+        errors.append(str(error))
+    return errors
 
 
-@contextmanager
-def _cluster(address: str) -> Iterator[None]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise TaggerError(
-            '--scheduler needs Dask; in the checkout, run: pip install ".[cluster]"'
-        ) from None
-    try:
-        client = Client(address, timeout=10)
-    except (OSError, ValueError) as error:
-        raise TaggerError(f"cannot reach the Dask scheduler at {address}: {error}") from None
-    with client, joblib.parallel_config(backend="dask"):
-        yield
+def tag_into(
+    target: PathLike,
+    job: Job,
+    sources: Sequence[Source],
+    jobs: int,
+    report: Callable[[str], object],
+    advance: Callable[[int], object] = int,
+) -> None:
+    """Tag some files into one. It appears only when complete, and not if all of them fail."""
+    with suppress(_NothingTaggedError), atomic_write(target) as output:
+        stream = Stream(job, output, report, advance)
+        stream.tag(sources, jobs)
+        if stream.failed == set(sources):
+            raise _NothingTaggedError
 
 
 def _identity(path: Path) -> object:

@@ -1,44 +1,45 @@
-"""What to do to each file: a value that can be sent to another process."""
+"""What to do to each chunk of input. A job is a value that can be sent to another process."""
 
 import uuid
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from pathlib import Path
+from typing import NamedTuple
 
 from tagger.api.load import load
 from tagger.api.model import Tagger
-from tagger.api.text import check_needs_no_columns, tag_passage
+from tagger.core.arrays import split
+from tagger.core.batch import Batch, Column
 from tagger.errors import TaggerError
 from tagger.io.escapes import for_terminal
 from tagger.io.files import PathLike
-from tagger.io.inputs import Piece, read_pieces
-from tagger.io.writers import conllu, jsonl, plain
+from tagger.io.inputs import read_chunks
+from tagger.io.inputs.chunk import CHUNK_CHARACTERS, Chunk, Reading
+from tagger.io.writers import WRITERS
+from tagger.io.writers.layout import Style
+from tagger.limits import MAX_RUNNING_TOKENS
 
-PIECE_CHARACTERS = 1 << 18
-_SUFFIXES = {
-    **dict.fromkeys([".conllu", ".conllup"], "conllu"),
-    **dict.fromkeys([".conll", ".tsv", ".csv", ".iob", ".iob2", ".bio"], "columns"),
-}
+_REASONS = 10
 
 
-def format_of(path: PathLike) -> str:
-    """The input format that a file's extension suggests."""
-    return _SUFFIXES.get(Path(str(path).lower().removesuffix(".gz")).suffix, "text")
+class Source(NamedTuple):
+    """A file to tag, and its format."""
+
+    path: PathLike
+    format: str
 
 
 @dataclass(frozen=True)
 class Job:
     model_names: tuple[str, ...]
-    input: str | None = None
-    output: str = "slash"
-    encoding: str = "utf-8"
+    reading: Reading
     greedy: bool = False
     confidence: bool = False
     nbest: int | None = None
     explain: bool = False
     terminal: bool = False
     colour: bool = False
+    several_files: bool = False
     run: uuid.UUID = field(default_factory=uuid.uuid4)
     """Keeps a long-lived worker from using a model that has since been trained again."""
 
@@ -46,13 +47,18 @@ class Job:
     def models(self) -> list[Tagger]:
         return _load(self.model_names, self.run)
 
+    @property
+    def output(self) -> str:
+        return self.reading.output
+
     def check(self, formats: set[str]) -> None:
-        """Refuse what the models cannot do, before anything is read."""
-        columns = [model.columns[0] for model in self.models]
+        """Refuse what the models cannot do, before anything is tagged."""
+        columns = [name for model in self.models for name in model.columns]
         if self.output == "conllu" and len(set(columns)) < len(columns):
-            raise TaggerError(
-                f"two models would write {max(columns, key=columns.count)}: use --output tsv"
-            )
+            twice = max(columns, key=columns.count)
+            raise TaggerError(f"two models would write {twice}: use --output tsv")
+        if self.output == "entities" and not any(model.finds_entities for model in self.models):
+            raise TaggerError("--output entities needs a model of entities, such as -m en-ner")
         for i, (name, model) in enumerate(zip(self.model_names, self.models, strict=True)):
             if not model.probabilistic and (self.confidence or (self.nbest and i == 0)):
                 raise TaggerError(
@@ -60,42 +66,64 @@ class Job:
                     f"leave out {'--confidence' if self.confidence else '--nbest'}, "
                     "or train a memm or a crf"
                 )
-            if formats != {"columns"}:
-                check_needs_no_columns(model, "give it a token to a line, with --input columns")
+            if model.feature_columns and formats - {"columns"}:
+                raise TaggerError(
+                    f"{name} needs {model.feature_columns} feature column(s) beside each word, "
+                    "which text does not have: give it a token to a line, with --input columns"
+                )
             if self.output == "slash" and any("/" in label for label in model.labels):
                 raise TaggerError(f"{name} has tags that hold a slash: use --output tsv")
 
-    def read(self, path: PathLike) -> Iterator[Piece]:
-        return read_pieces(
-            path,
-            self.input or format_of(path),
-            self.models[0].conventions,
-            PIECE_CHARACTERS // (16 if self.nbest or self.explain else 1),  # They take much room.
-            encoding=self.encoding,
-            features=max(map(_feature_values, self.models), key=len),
-            locate=self.output == "jsonl",
-        )
+    def read(self, source: Source) -> Iterator[Chunk]:
+        features = max(map(_feature_values, self.models), key=len)
+        size = CHUNK_CHARACTERS // (16 if self.nbest or self.explain else 1)  # They take room.
+        reading = replace(self.reading, features=features, size=size)
+        return read_chunks(*source, reading, self.models[0].segmenter)
 
-    def render(self, piece: Piece) -> list[bytes]:
-        """The piece's output, divided where sentence numbers go: only the caller knows them."""
-        tagged = tag_passage(
-            self.models,
-            piece.passage(),
+    def render(self, source: Source, chunk: Chunk) -> bytes:
+        """Divide a chunk into words, let each model add its columns, and write them."""
+        batch = chunk.batch(self.models[0].segmenter)
+        written: list[list[str]] = []
+        for number, model in enumerate(self.models):
+            columns = self._columns(model, batch, with_notes=number == 0)
+            # Two models may write a column of the same name, and both are shown.
+            names = [f"{name} {number}" if name in batch.columns else name for name in columns]
+            batch = batch.with_columns(dict(zip(names, columns.values(), strict=True)))
+            written.append(names)
+        style = Style(written, self.colour, source.format == "records", self.several_files)
+        text = WRITERS[self.output](batch, style)
+        return (for_terminal(text) if self.terminal else text).encode(errors="backslashreplace")
+
+    def _columns(self, model: Tagger, batch: Batch, with_notes: bool) -> dict[str, Column]:
+        if model.feature_columns < batch.feature_columns:  # Another model needs more of them.
+            width = model.feature_columns
+            batch = replace(batch, types=[x[: width + 1] if width else x[0] for x in batch.types])
+        tagged = model.annotate(
+            batch,
             greedy=self.greedy,
             confidence=self.confidence,
-            span_confidence=self.output == "jsonl",
-            nbest=self.nbest,
-            explain=self.explain,
+            span_confidence=self.output in ("jsonl", "entities"),
         )
-        if self.output == "conllu":
-            parts = conllu.conllu(tagged)
-        elif self.output == "jsonl":
-            parts = [jsonl.jsonl(tagged)]
-        else:
-            parts = [(plain.slash if self.output == "slash" else plain.tsv)(tagged, self.colour)]
-        if self.terminal:
-            parts = list(map(for_terminal, parts))
-        return [part.encode(errors="backslashreplace") for part in parts]
+        columns = {name: tagged.columns[name] for name in model.columns}
+        if with_notes and (self.nbest or self.explain):
+            columns[model.columns[0]] = self._with_notes(model, batch, columns[model.columns[0]])
+        return columns
+
+    def _with_notes(self, model: Tagger, batch: Batch, column: Column) -> Column:
+        sentences = split(batch.observations(), batch.bounds)
+        if self.nbest:
+            nbest = [model.nbest(words, self.nbest) if words else [] for words in sentences]
+            column = replace(column, nbest=nbest)
+        if self.explain:
+            # Each explanation decodes its whole sentence again.
+            if batch.lengths.max(initial=0) > MAX_RUNNING_TOKENS:
+                raise TaggerError(
+                    f"cannot explain a sentence of over {MAX_RUNNING_TOKENS:,} tokens"
+                )
+            whole = (model.explain(words, i) for words in sentences for i in range(len(words)))
+            strongest = [replace(why, features=why.features[:_REASONS]) for why in whole]
+            column = replace(column, explanations=strongest)
+        return column
 
 
 def _feature_values(model: Tagger) -> list[set[str]]:

@@ -56,7 +56,9 @@ def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledSente
         )
 
 
-def untagged(lines: Lines, features: FeatureValues = ()) -> Iterator[list[Observation]]:
+def untagged(
+    lines: Lines, features: FeatureValues = ()
+) -> Iterator[tuple[list[Observation], list[int]]]:
     """The sentences of a file that need have no labels: words, each with its features."""
     sample = Sample(lines, find_dialect(lines.head) or Dialect("\t"), Choice())
     if not sample.columns:
@@ -64,8 +66,9 @@ def untagged(lines: Lines, features: FeatureValues = ()) -> Iterator[list[Observ
         return
     layout = unlabelled_layout(sample, features)
     observe = itemgetter(layout.word, *layout.features)
-    for _, sentence in _sentences(lines, sample, layout):
-        yield [observe(row) for row in sentence if row[layout.word]]
+    for line, sentence in _sentences(lines, sample, layout):
+        words = [observe(row) for row in sentence if row[layout.word]]
+        yield words, list(range(line, line + len(words)))
 
 
 def _sentences(lines: Lines, sample: Sample, layout: Layout) -> Iterator[tuple[int, list[Row]]]:

@@ -1,78 +1,61 @@
-"""`word/TAG`, a sentence to a line; and tsv, a token to a line."""
+"""`word/TAG`, a sentence to a line; and tsv, a word to a line."""
 
 import zlib
-from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
+from tagger.core.batch import Batch, Column
 from tagger.io.escapes import OWN_ESCAPE, escape
-from tagger.io.tagged import TaggedPassage
 from tagger.io.writers import notes
+from tagger.io.writers.layout import Cells, Style, join, label_cells, probability_cells, word_cells
 
 _COLOURS = (36, 33, 32, 35, 34, 31)
 _USUAL_TYPES = ("PER", "ORG", "LOC", "MISC")
 
 
-def slash(tagged: TaggedPassage, colour: bool = False) -> str:
-    cells = _cells(tagged, "/", " ", "\n", colour)
-    if tagged.nbest is None and tagged.explanations is None:
-        return _joined(tagged, cells)
-    return "".join(_annotated_lines(tagged, cells))
+def write_slash(batch: Batch, style: Style) -> str:
+    columns, first = _columns(batch, style, "/"), style.tags(batch)[0]
+    has_notes = first.nbest is not None or first.explanations is not None
+    after = _slash_notes(batch, first) if has_notes else "\n"
+    return join(columns, batch.bounds, between=" ", after=after)
 
 
-def tsv(tagged: TaggedPassage, colour: bool = False) -> str:
-    cells = _cells(tagged, "\t", "\n", "\n\n", colour)
-    for (start, _), comments in zip(tagged.sentence_ranges(), notes.comments(tagged), strict=True):
-        if comments:
-            cells[start, 0] = comments + cells[start, 0]
-    return _joined(tagged, cells)
+def write_tsv(batch: Batch, style: Style) -> str:
+    comments = notes.comments(batch, style.tags(batch)[0])
+    return join([*_columns(batch, style, "\t"), "\n"], batch.bounds, comments, after="\n")
 
 
-def _cells(
-    tagged: TaggedPassage, joint: str, between: str, after: str, colour: bool
-) -> NDArray[np.object_]:
-    """The strings of the output, a row to a token: its word, its tags, and what follows it."""
-    passage, spaces = tagged.passage, between == " "
-    columns = [escape(passage.words, spaces)]
-    for tagging in tagged.taggings:
-        columns.append(tagging.spelled([joint + x for x in escape(tagging.labels, spaces)]))
-        if tagging.confidence is not None:
-            columns.append([joint + x for x in notes.probabilities(tagging.confidence)])
-    cells = np.empty((len(passage.words), len(columns) + 1), object)
-    for i, column in enumerate(columns):
-        cells[:, i] = column
-    cells[:, -1] = between
-    cells[passage.bounds[passage.bounds > 0] - 1, -1] = after
-    for tagging in tagged.taggings:
-        if colour and (spans := tagging.spans) is not None:
+def _columns(batch: Batch, style: Style, separator: str) -> list[Cells | str]:
+    """The words, and each model's tags and their confidence."""
+    spell = partial(escape, spaces=separator == "/")
+    words = word_cells(batch, spell)
+    columns: list[Cells | str] = [words]
+    for column in style.tags(batch):
+        columns.append(label_cells(column, spell, before=separator))
+        if column.confidence is not None:
+            columns += [separator, probability_cells(column.confidence)]
+    if style.colour:
+        columns.append(ends := np.full(len(words), "", object))
+        for spans in (column.spans for column in style.tags(batch) if column.spans):
             for start, end, type_id in zip(spans.start, spans.end, spans.type_ids, strict=True):
-                cells[start, 0] = _colour_of(spans.types[type_id]) + cells[start, 0]
-                cells[end - 1, -2] += f"{OWN_ESCAPE}[0m"
-    return cells
+                words[start] = _colour_of(spans.types[type_id]) + words[start]
+                ends[end - 1] = f"{OWN_ESCAPE}[0m"
+    return columns
 
 
-def _joined(tagged: TaggedPassage, cells: NDArray[np.object_]) -> str:
-    """All the cells, with a blank line in the place of each empty sentence."""
-    bounds = tagged.passage.bounds
-    empty = bounds[:-1][np.diff(bounds) == 0]
-    flat = np.insert(cells.ravel(), empty * cells.shape[1], "\n") if len(empty) else cells.ravel()
-    return "".join(flat.tolist())
-
-
-def _annotated_lines(tagged: TaggedPassage, cells: NDArray[np.object_]) -> Iterator[str]:
-    """For each sentence a line for each tagging, one for each reason, and a blank line."""
-    for number, (start, end) in enumerate(tagged.sentence_ranges()):
-        best = "".join(cells[start:end].ravel().tolist())
-        if tagged.nbest is None:
-            yield best
-        else:
-            words = escape(tagged.passage.words[start:end], spaces=True)
-            for rank, (tags, log_probability) in enumerate(tagged.nbest[number]):
-                other = " ".join(map("{}/{}".format, words, escape(tags, spaces=True)))
-                yield f"{other if rank else best[:-1]}\t{log_probability:.4f}\n"
-        yield from (f"  {notes.one_line(line)}\n" for line in notes.reasons(tagged, start, end))
-        yield "\n"
+def _slash_notes(batch: Batch, column: Column) -> list[str]:
+    """What follows each best tagging: a line for each other one and each reason, then a blank."""
+    words, found = escape(batch.words(), spaces=True), []
+    for sentence, (start, end) in enumerate(pairwise(batch.bounds.tolist())):
+        lines = [] if column.nbest else [""]
+        for tags, log_probability in column.nbest[sentence] if column.nbest else ():
+            tagged = " ".join(map("{}/{}".format, words[start:end], escape(tags, spaces=True)))
+            lines.append(f"{tagged if lines else ''}\t{log_probability:.4f}")
+        lines += [f"  {notes.one_line(line)}" for line in notes.reasons(column, start, end)]
+        found.append("\n".join(lines) + "\n\n" if start < end else "\n")
+    return found
 
 
 def _colour_of(name: str) -> str:

@@ -1,0 +1,145 @@
+"""CoNLL-U and other tables with a word in each row, in chunks."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain
+from typing import TextIO, cast
+
+import numpy as np
+
+from tagger.core.arrays import Ints, bounds_of
+from tagger.core.batch import Batch, Observation, Text, word_of
+from tagger.core.corpus import check_sentence_length, check_strings
+from tagger.core.jobs import in_groups
+from tagger.core.vocabulary import Vocabulary
+from tagger.errors import TaggerError
+from tagger.io.files import PathLike
+from tagger.io.formats import columns, conllu
+from tagger.io.inputs.chunk import Chunk, Part, Reading, check_is_text
+from tagger.io.sources import Lines, name_of
+
+_CHARACTERS_PER_ROW = 25
+_LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
+_XML_TAG = re.compile(r"\s*<[/?!]?[^\W\d][^\t]*>\s*")
+
+
+def table_chunks(stream: TextIO, path: PathLike, format: str, reading: Reading) -> Iterator[Chunk]:
+    source = _Source(stream, kept=reading.output in ("jsonl", "entities", "vertical"))
+    lines = Lines(cast(TextIO, source), name_of(path))
+    check_is_text("".join(lines.head[:100]), lines.name)
+    # A file that is named as CoNLL-U may be another table, which `train` would read as well.
+    is_conllu = format == "conllu" and (bool(reading.input) or not _is_other_table(lines.head))
+    keeps_xml = reading.output == "vertical" and any(map(_XML_TAG.fullmatch, lines.head))
+    names = conllu.column_names(lines.head)
+    sentences = _conllu_sentences(lines, names) if is_conllu else _other_sentences(lines, reading)
+    groups = in_groups(sentences, lambda x: len(x[0]), reading.size // _CHARACTERS_PER_ROW)
+    for number, group in enumerate(chain(groups, [[]])):  # The empty group ends the file.
+        batch = _batch([words for words, _, _ in group], lines.name)
+        word_lines = [line for _, own_lines, _ in group for line in own_lines]
+        offsets, xml = source.locate(batch.words(), word_lines, at_end=not group)
+        assert batch.text
+        text = Text(batch.text.string, batch.text.start, batch.text.end, file_offsets=offsets)
+        blocks = (names, [block for _, _, block in group])
+        markup = xml if keeps_xml else blocks if is_conllu and reading.output == "conllu" else None
+        batch = Batch(batch.types, batch.type_ids, batch.bounds, text=text, markup=markup)
+        yield Chunk(
+            partial(_ready, Part(path, number, not group).place(batch)), source.newly_read()
+        )
+
+
+Rows = Iterator[tuple[Sequence[Observation], Sequence[int], conllu.Block | None]]
+"""Each sentence's words, the line of each, and in CoNLL-U all the lines as they stood."""
+
+
+def _is_other_table(head: Sequence[str]) -> bool:
+    return not conllu.recognise(head) and columns.recognise([x for x in head if x[:1] != "#"])
+
+
+def _conllu_sentences(lines: Lines, names: list[str]) -> Rows:
+    if "form" not in names:
+        raise TaggerError(f"{lines.name} has no FORM column")
+    form = names.index("form")
+    for block in conllu.blocks(lines):
+        yield [row[form] for row in block.rows], [block.line + x for x in block.positions], block
+
+
+def _other_sentences(lines: Lines, reading: Reading) -> Rows:
+    for observations, word_lines in columns.untagged(lines, reading.features):
+        yield observations, word_lines, None
+
+
+def _batch(sentences: list[Sequence[Observation]], name: str) -> Batch:
+    """The text of a table is its words with spaces between them."""
+    types = Vocabulary[Observation]()
+    type_ids = types.add(chain.from_iterable(sentences))
+    batch = Batch(list(types), type_ids, bounds_of(map(len, sentences)))
+    try:
+        check_sentence_length(batch.lengths.max(initial=0))
+        check_strings(map(word_of, types), "token")
+    except TaggerError as error:
+        raise TaggerError(f"{name}: {error}") from None
+    words = batch.words()
+    starts = bounds_of(len(word) + 1 for word in words)
+    text = Text(" ".join(words), starts[:-1], starts[1:] - 1)
+    return Batch(batch.types, type_ids, batch.bounds, text=text)
+
+
+def _ready(batch: Batch, segmenter: object) -> Batch:
+    return batch
+
+
+class _Source:
+    """A stream that keeps the lines that a table's reader has taken, to find the words in them."""
+
+    def __init__(self, stream: TextIO, kept: bool) -> None:
+        self._stream, self._kept = stream, kept
+        self._taken: list[str] = []
+        self._lines: list[str] = []
+        self._first_line, self._first_offset = 1, 0
+
+    def read(self, size: int) -> str:
+        self._taken.append(self._stream.read(size))
+        return self._taken[-1]
+
+    def readline(self, size: int) -> str:
+        self._taken.append(self._stream.readline(size))
+        return self._taken[-1]
+
+    def newly_read(self) -> int:
+        characters, self._taken = sum(map(len, self._taken)), []
+        return characters
+
+    def locate(
+        self, words: list[str], word_lines: list[int], at_end: bool
+    ) -> tuple[Ints, list[str]]:
+        """Where each word starts in the file; and the XML before each word, and after the last."""
+        if not self._kept:
+            return np.zeros(len(words), np.int64), []
+        self._lines += _LINE.findall("".join(self._taken))
+        offsets, xml, done = [], [], 0
+        rows = [line - self._first_line for line in word_lines]
+        starts = bounds_of(map(len, self._lines)) + self._first_offset
+        for word, row in zip(words, rows, strict=True):
+            offsets.append(starts[row] + _start_of_cell(self._lines[row], word))
+            xml.append(self._xml(done, row) if done < row else "")
+            done = row + 1
+        xml.append(self._xml(done, len(self._lines) if at_end else done))
+        self._first_line, self._first_offset = self._first_line + done, starts[done]
+        del self._lines[:done]
+        return np.array(offsets, np.int64), xml
+
+    def _xml(self, first: int, last: int) -> str:
+        lines = filter(_XML_TAG.fullmatch, self._lines[first:last])
+        return "".join(line.rstrip("\r\n") + "\n" for line in lines)
+
+
+def _start_of_cell(line: str, word: str) -> int:
+    """Where a word fills a cell of its row. Quoting may have changed its spelling: then, 0."""
+    places, place = [], line.find(word)
+    while place >= 0:
+        if {*line[place - 1 : place], *line[place + len(word) :][:1]} <= {*'\t ,;|"\r\n'}:
+            places.append(place)
+        place = line.find(word, place + 1)
+    # A number that comes again in its row is first the row's own number, and then the word.
+    return places[word.isdigit() and len(places) > 1] if places else 0
