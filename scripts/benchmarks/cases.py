@@ -1,6 +1,6 @@
 """The two things that are measured over and over: training a system, and tagging with it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -52,6 +52,17 @@ def _one_sentence(text: Text) -> list[str]:
     return list(chain.from_iterable(text.sentences()))
 
 
+def _rows(text: Text) -> list[str]:
+    return text.raw().splitlines()
+
+
+def _read_tags(results: Iterable[list[Any]]) -> None:
+    """Our tokens are made only when they are asked for, so each one's tag is read on the clock."""
+    for sentence in chain.from_iterable(results):
+        for token in getattr(sentence, "tokens", ()):
+            _ = token.tag
+
+
 def _each(call: Callable[[list[str]], object], sentences: list[list[str]]) -> None:
     for words in sentences:
         call(words)
@@ -61,7 +72,10 @@ def _each(call: Callable[[list[str]], object], sentences: list[list[str]]) -> No
 INTERFACES: dict[str, tuple[Callable[[Text], Any], Callable[[Any, Any], object]]] = {
     "tag_sents": (_sentences, lambda model, given: model.tag_sents(given)),
     "tag_sents, jobs=2": (_sentences, lambda model, given: model.tag_sents(given, jobs=2)),
-    "tag_text": (Text.raw, lambda model, given: model.tag_text(given)),
+    "tag_text": (Text.raw, lambda model, given: _read_tags([model.tag_text(given)])),
+    "tag_texts": (_rows, lambda model, given: _read_tags(model.tag_texts(given))),
+    "token_table": (_rows, lambda model, given: model.token_table(given)),
+    "entity_table": (_rows, lambda model, given: model.entity_table(given)),
     "tag": (_sentences, lambda model, given: _each(model.tag, given)),
     "marginals": (_sentences, lambda model, given: _each(model.marginals, given)),
     "nbest, n=5": (_sentences, lambda model, given: _each(partial(model.nbest, n=5), given)),

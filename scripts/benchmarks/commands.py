@@ -16,6 +16,7 @@ FORMATS = [
     ("text", "tsv"),
     ("text", "conllu"),
     ("text", "jsonl"),
+    ("text", "vertical"),
     ("lines", "slash"),
     ("tokens", "slash"),
     ("columns", "tsv"),

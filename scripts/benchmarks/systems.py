@@ -5,6 +5,7 @@ import random
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import tagger
@@ -71,10 +72,22 @@ class Pretrained:
         return self.tag_sents([tokenize(line, preserve_line=True) for line in text.splitlines()])
 
 
+@dataclass(frozen=True)
+class Spacy:
+    """The entity recogniser of spaCy's small model."""
+
+    name: str = "spaCy"
+
+    def load(self, _: object) -> SimpleNamespace:
+        nlp = import_module("spacy").load("en_core_web_sm", enable=["ner"])
+        return SimpleNamespace(entity_table=lambda texts: [doc.ents for doc in nlp.pipe(texts)])
+
+
 Trainable = Ours | CRFsuite | Nltk
-System = Trainable | Pretrained
+System = Trainable | Pretrained | Spacy
 
 MEMM, CRF, HMM = Ours("memm"), Ours("crf"), Ours("hmm")
 LBFGS, PA = CRFsuite("lbfgs"), CRFsuite("pa")
 TNT, PERCEPTRON = Nltk("NLTK TnT"), Nltk("NLTK perceptron")
 NLTK, FASTNLTK = Pretrained("NLTK"), Pretrained("fastnltk")
+SPACY = Spacy()
