@@ -33,6 +33,8 @@ class Corpus(Batch, Sequence[TaggedSentence]):
     """
 
     name: str = ""
+    feature_names: tuple[str, ...] = ()
+    """The feature columns as they were named to the reader."""
 
     @classmethod
     def of(cls, sentences: Sentences) -> "Corpus":
@@ -87,6 +89,7 @@ class Corpus(Batch, Sequence[TaggedSentence]):
             _joined_documents(parts),
             np.concatenate(lines),
             ", ".join(dict.fromkeys(part.name for part in parts if part.name)),
+            parts[0].feature_names,
         )
 
     @property

@@ -10,14 +10,43 @@ import numpy as np
 from tagger.core.arrays import Bools, Ints
 from tagger.errors import TaggerError
 
-_SPAN_LABEL = re.compile(r"([BIMELSU])(?:([-_])(.+))?", re.IGNORECASE | re.DOTALL)
-OUTSIDE = ("O", "o")
+OUTSIDE = ("O", "o", "_", "-", "*", "0", "OUT", "OUTSIDE", "NONE", "None")
+"""The spellings of the label that marks no span, the likeliest first."""
+
+# A letter gives the token's position in its span: Begin, Inside, Middle, End, Last, Single, Unit.
+_PREFIXED = re.compile(r"(?is)(?P<letter>[BIMELSU])(?:(?P<separator>[-_])(?P<type>.+))?")
+_SUFFIXED = re.compile(r"(?is)(?P<type>.+)(?P<separator>[-_])(?P<letter>[BIMELSU])")
+_ENTITY_TYPE = re.compile(r"(?i)PERS?|PERSON|ORG|ORGANI[SZ]ATION|LOC|LOCATION|GPE|MISC")
+
+
+def _match(label: str) -> re.Match[str] | None:
+    return _PREFIXED.fullmatch(label) or _SUFFIXED.fullmatch(label)
+
+
+def marks_spans(label: str) -> bool:
+    """Whether this label, seen alone, is plainly one of span labels: `O`, `B-PER` or `PER-B`."""
+    return label == "O" or bool((match := _match(label)) and match["type"])
 
 
 def parse_label(label: str) -> tuple[str, str]:
-    """("B", "PER") for `B-PER`; ("O", "") for a label that marks no span."""
-    match = _SPAN_LABEL.fullmatch(label)
-    return (match[1].upper(), match[3] or "") if match else ("O", "")
+    """The position and the type in a span label.
+
+    `B-PER` and `PER-B` give ("B", "PER"), a bare `PER` gives ("I", "PER"), and `O` gives ("O", "").
+    """
+    if match := _match(label):
+        return match["letter"].upper(), match["type"] or ""
+    return ("O", "") if label in OUTSIDE else ("I", label)
+
+
+def _parse_labels(labels: Sequence[str]) -> list[tuple[str, str]]:
+    """As `parse_label`, except that among bare types `E-MAIL` is a type, not the end of a MAIL."""
+    parsed = list(map(parse_label, labels))
+    if all(label in OUTSIDE or _match(label) for label in labels):
+        return parsed
+    return [
+        (letter, name) if letter == "O" or (letter in "BI" and name) else ("I", label)
+        for label, (letter, name) in zip(labels, parsed, strict=True)
+    ]
 
 
 class Spans(NamedTuple):
@@ -31,7 +60,7 @@ class Spans(NamedTuple):
 
 def find_spans(labels: Sequence[str], label_ids: Ints, bounds: Ints) -> Spans:
     """The spans that conlleval finds: a stray `I-` or a change of type also starts one."""
-    parsed = [parse_label(label) for label in labels]
+    parsed = _parse_labels(labels)
     types = sorted({name for letter, name in parsed if letter != "O"})
     numbers = [types.index(name) if letter != "O" else -1 for letter, name in parsed]
     type_ids = np.array(numbers, np.int32)[label_ids]
@@ -75,47 +104,102 @@ class Scheme:
     """IOB1's prefix for the first token of a span that touches another of its type."""
     separator: str = "-"
     outside: str = "O"
+    position: str = "prefix"
+    """Where the letter stands: `prefix` in `B-PER`, `suffix` in `PER-B`, `none` in a bare `PER`."""
 
     @property
     def name(self) -> str:
+        if self.position == "none":
+            return "IO"
         names = {"BIIB": "IOB2", "IIII": "IOB1", "BIES": "BIOES", "BILU": "BILOU", "IIEE": "IOE2"}
         return names.get(self.letters.upper(), self.letters.upper())
 
     def label(self, letter: str, name: str) -> str:
-        return letter + self.separator + name if name else letter
+        """The label of a token at this position in a span of this type."""
+        if not name:
+            return letter
+        if self.position == "suffix":
+            return name + self.separator + letter
+        # Bare types cannot part two spans that touch, so the second starts with `B-`, as in IOB1.
+        bare = self.position == "none" and letter != self.touching
+        return name if bare else letter + self.separator + name
+
+    def fits(self, labels: Sequence[str]) -> bool:
+        """Whether labels that are too few to show a scheme can be read as spans beside this one."""
+        bare = self.position == "none" and (self.outside in labels or len(labels) < 3)
+        return bare or all(label in OUTSIDE or _match(label) for label in labels)
 
 
 def detect_scheme(labels: Sequence[str], label_ids: Ints, bounds: Ints) -> Scheme | None:
     """The scheme of these labels, or None if they are plain tags such as parts of speech."""
-    matches = [match for label in labels if (match := _SPAN_LABEL.fullmatch(label))]
-    strays = [x for x in labels if x not in OUTSIDE and not _SPAN_LABEL.fullmatch(x)]
     outside = next((label for label in OUTSIDE if label in labels), None)
-    typed = [match for match in matches if match[3]]
-    seen = {match[1].upper() for match in matches}
-    if strays and outside and len(strays) < min(3, len(typed)) and seen >= {"B", "I"}:
-        raise TaggerError(
-            f"the labels mark spans, as {typed[0][0]} does, except for {', '.join(strays)}: "
-            f"correct that to {outside} or give it a prefix"
-        )
-    if strays or not ((typed and (outside or seen & {"B", "I"})) or seen >= {"B", "I"}):
+    matches = [match for label in labels if (match := _match(label))]
+    strays = [label for label in labels if label != outside and not _match(label)]
+    typed = [match for match in matches if match["type"]]
+    seen = {match["letter"].upper() for match in matches}
+    if strays:
+        _refuse_misspelt(strays, typed, outside)
+        if outside and _are_bare_types(labels, label_ids, outside):
+            return Scheme("IIII", "B", outside=outside, position="none")
+        return None
+    suffixed = any(match.re is _SUFFIXED for match in typed)
+    if suffixed:  # Tags such as `N-S` and `V-I` are not spans.
+        plausible = "B" in seen or (outside == "O" and "I" in seen)
+        plausible = plausible and len(seen) + bool(outside) > 1
+    else:
+        plausible = bool(typed and (outside in ("O", "o") or seen & {"B", "I"}))
+    if not plausible and not seen >= {"B", "I"}:
         return None
 
-    inner, touching = "M" if "M" in seen else "I", ""
-    if seen & {"L", "U"}:
-        letters = f"B{inner}LU"
-    elif seen <= {"I", "E"} and "E" in seen:
-        letters = "IIEE"
-    elif seen & {"E", "S"}:
-        letters = f"B{inner}ES"
-    else:
-        spans = find_spans(labels, label_ids, bounds)
-        apart = spans.start[~follows_same_type(spans, bounds)]
-        begins = _marked(labels, "B")[label_ids[apart]]
-        letters, touching = ("BIIB", "") if 2 * begins.sum() >= len(begins) else ("IIII", "B")
-    if all(match[1].islower() for match in matches):
+    letters, touching = _letters(seen, labels, label_ids, bounds)
+    if all(match["letter"].islower() for match in matches):
         letters, touching = letters.lower(), touching.lower()
-    return Scheme(letters, touching, typed[0][2] if typed else "-", outside or "O")
+    separator = typed[0]["separator"] if typed else "-"
+    return Scheme(letters, touching, separator, outside or "O", "suffix" if suffixed else "prefix")
+
+
+def _letters(
+    seen: set[str], labels: Sequence[str], label_ids: Ints, bounds: Ints
+) -> tuple[str, str]:
+    """A scheme's `letters` and `touching`, from the letters that its labels use."""
+    inner = "M" if "M" in seen else "I"
+    if seen & {"L", "U"}:
+        return f"B{inner}LU", ""
+    if seen <= {"I", "E"} and "E" in seen:
+        return "IIEE", ""
+    if seen & {"E", "S"}:
+        return f"B{inner}ES", ""
+    # IOB2 starts every span with B, and IOB1 only one that touches another.
+    spans = find_spans(labels, label_ids, bounds)
+    apart = spans.start[~follows_same_type(spans, bounds)]
+    begins = _marked(labels, "B")[label_ids[apart]]
+    return ("BIIB", "") if 2 * begins.sum() >= len(begins) else ("IIII", "B")
+
+
+def _refuse_misspelt(strays: list[str], typed: list[re.Match[str]], outside: str | None) -> None:
+    """A few stray labels among span labels would turn them all into plain tags."""
+    seen = {match["letter"].upper() for match in typed}
+    mean_outside = all(x in OUTSIDE or x.lower() in ("other", "na", "n/a", "nan") for x in strays)
+    few = outside and len(strays) < min(3, len(typed)) and seen >= {"B", "I"}
+    if few or (mean_outside and seen & {"B", "I"}):
+        raise TaggerError(
+            f"the labels mark spans, as {typed[0][0]} does, except for {', '.join(strays)}: "
+            f"correct that to {outside or 'O'} or give it a prefix"
+        )
+
+
+def _are_bare_types(labels: Sequence[str], label_ids: Ints, outside: str) -> bool:
+    """Whether these are types of span beside `O`, and not a tag set in which `O` is one tag."""
+    types = [label for label in labels if label != outside]
+    if any(parse_label(x)[0] in "BI" and marks_spans(x) and x[:2] != "B-" for x in types):
+        return False
+    if 2 * sum(bool(_ENTITY_TYPE.fullmatch(x)) for x in types) >= len(types):
+        return True
+    # Most tokens lie outside any span. Tag sets that use `O` for a class have one-letter tags.
+    counts = np.bincount(label_ids, minlength=len(labels))
+    commonest = labels[counts.argmax()] == "O" and 3 * counts.max() >= len(label_ids)
+    return commonest and 2 * sum(len(x) > 1 for x in types) > len(types)
 
 
 def _marked(labels: Sequence[str], letters: str) -> Bools:
-    return np.array([parse_label(label)[0] in letters for label in labels], bool)
+    return np.array([letter in letters for letter, _ in _parse_labels(labels)], bool)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from tagger.core.arrays import Bools, Ints, ranges
 from tagger.core.corpus import Corpus
-from tagger.core.spans import Scheme, detect_scheme, find_spans, follows_same_type
+from tagger.core.spans import OUTSIDE, Scheme, detect_scheme, find_spans, follows_same_type
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
 from tagger.limits import MAX_TAGS
@@ -41,11 +41,14 @@ class TagSet:
     ) -> "TagSet":
         """The tags for a corpus. Those of an `old` set keep their numbers and their scheme."""
         scheme = detect_scheme(labels, label_ids, bounds)
-        if old:
-            outside_only = all(label.upper() == "O" for label in labels)
-            if bool(scheme) != bool(old.scheme) and not (outside_only or len(old) == 1):
-                raise TaggerError("cannot go on from span labels to plain tags, or the reverse")
-            scheme = old.scheme or scheme
+        if old and old.scheme:
+            if not scheme and not old.scheme.fits(labels):
+                raise TaggerError("cannot go on from span labels to plain tags")
+            scheme = old.scheme
+        elif old and scheme and len(old) > 1:
+            if not set(labels) & set(old.labels) - {scheme.outside}:
+                raise TaggerError("cannot go on from plain tags to span labels")
+            scheme = None
         if scheme is None:
             tags = [Tag(label) for label in sorted(labels)]
         else:
@@ -127,7 +130,9 @@ class TagSet:
 def respell(corpus: Corpus, scheme: Scheme | None) -> Corpus:
     """The corpus with its spans, if it has any, written in this scheme."""
     labelled = corpus.labels, corpus.label_ids, corpus.bounds
-    if scheme is None or detect_scheme(*labelled) in (None, scheme):
+    if scheme is None or (own := detect_scheme(*labelled)) == scheme:
+        return corpus
+    if own is None and not set(corpus.labels) <= set(OUTSIDE):
         return corpus
     tagset = TagSet.of(*labelled, old=TagSet((Tag(scheme.outside),), scheme))
     label_ids = tagset.label_ids[tagset.encode(*labelled)]

@@ -9,7 +9,7 @@ import numpy as np
 from tagger.core.arrays import Bools, Ints, ranges
 from tagger.core.batch import word_of
 from tagger.core.corpus import Corpus
-from tagger.core.spans import OUTSIDE, Scheme, Spans, detect_scheme, find_spans, parse_label
+from tagger.core.spans import Scheme, Spans, detect_scheme, find_spans
 from tagger.core.tagset import respell
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
@@ -78,8 +78,7 @@ def scheme_of(corpus: Corpus) -> Scheme | None:
 
 def gold_scheme(gold: Corpus, predicted: Scheme | None) -> Scheme | None:
     """The gold's own scheme; the tagger's if the gold has too few spans to show one."""
-    may_be_spans = all(x in OUTSIDE or parse_label(x)[0] != "O" for x in gold.labels)
-    return scheme_of(gold) or (predicted if may_be_spans else None)
+    return scheme_of(gold) or (predicted if predicted and predicted.fits(gold.labels) else None)
 
 
 def check_same_words(gold: Corpus, other: Corpus, name: str) -> None:

@@ -122,6 +122,7 @@ def _read(
         raise TaggerError(f"{name}: {error}") from None
     if not corpus.token_count:
         raise TaggerError(f"{name} holds no tagged sentences; {report.warning()}".rstrip("; "))
+    corpus = replace(corpus, feature_names=choice.features)
     return tagsets.composed(unescaped(corpus)), report
 
 

@@ -79,3 +79,75 @@ def test_a_stray_inner_label_starts_a_span():
 def test_a_misspelt_label_among_spans_is_named():
     with pytest.raises(TaggerError, match="except for 0"):
         tagger.train([[("a", "B-X"), ("b", "I-X"), ("c", "O"), ("d", "0")]])
+
+
+def respelled(spelling):
+    """Two sentences whose labels are written by `spelling(letter, type)`."""
+    lines = ["we:O met:O Ana:B-PER Lee:I-PER in:O Rome:B-LOC", "ask:O Bo:B-PER now:O"]
+    tokens = [[token.split(":") for token in line.split()] for line in lines]
+    return [[(word, spelling(tag[0], tag[2:])) for word, tag in line] for line in tokens] * 5
+
+
+SPELLINGS = {
+    "suffix": lambda letter, name: f"{name}-{letter}" if name else "O",
+    "suffix with _": lambda letter, name: f"{name}_{letter}" if name else "O",
+    "suffix, _ outside": lambda letter, name: f"{name}-{letter}" if name else "_",
+    "bare": lambda letter, name: name or "O",
+    "bare, own types": lambda letter, name: {"PER": "guest", "LOC": "town", "": "O"}[name],
+    "bare, _ outside": lambda letter, name: name or "_",
+    "_ outside": lambda letter, name: f"{letter}-{name}" if name else "_",
+    "- outside": lambda letter, name: f"{letter}-{name}" if name else "-",
+    "zero outside": lambda letter, name: f"{letter}-{name}" if name else "0",
+}
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS.values(), ids=SPELLINGS)
+def test_spans_are_answered_in_the_user_s_spelling(spelling, read, tmp_path):
+    sentences = respelled(spelling)
+    text = "\n".join("".join(f"{word}\t{tag}\n" for word, tag in s) for s in sentences)
+    assert read(text) == sentences
+    tagger.train(sentences, "crf").save(tmp_path / "model")
+    model = tagger.load(tmp_path / "model")
+    assert model.tag([word for word, _ in sentences[0]]) == sentences[0]
+    assert [x.text for x in model.tag_text("we met Ana Lee in Rome")[0].entities] == [
+        "Ana Lee",
+        "Rome",
+    ]
+    assert tagger.evaluate(model, sentences).f1 == 1
+    assert tagger.evaluate(model, [sentences[0][:2], sentences[1][:1]]).accuracy == 1
+
+
+@pytest.mark.parametrize("name", ["suffix", "bare", "_ outside"])
+def test_gold_in_another_spelling_is_scored_by_its_spans(name):
+    usual = respelled(lambda letter, name: f"{letter}-{name}" if name else "O")
+    assert tagger.evaluate(tagger.train(usual, "crf"), respelled(SPELLINGS[name])).f1 == 1
+    assert tagger.evaluate(tagger.train(respelled(SPELLINGS[name]), "crf"), usual).f1 == 1
+
+
+def test_a_bare_type_may_look_like_a_prefixed_one():
+    sentence = [("ask", "O"), ("Bo", "PERSON"), ("at", "O"), ("b@c.org", "E-MAIL"), ("now", "O")]
+    model = tagger.train([sentence] * 5, "crf")
+    assert model.scheme and model.tag([word for word, _ in sentence]) == sentence
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        "O V O O D N ,",  # pronouns are O in the tags for tweets
+        "NOUN VERB NOUN ADJ O NOUN",
+        "_ _ Number=Sing _ Case=Nom",
+        "_ _ _ NN VB",
+        "N-S V-I N-S A-S",
+        "N_S V_M _",
+        "S - V",
+    ],
+)
+def test_tag_sets_that_hold_such_labels_are_not_spans(labels):
+    sentence = [(f"w{i}", label) for i, label in enumerate(labels.split())]
+    assert tagger.train([sentence], "baseline").scheme is None
+
+
+@pytest.mark.parametrize("labels", ["B-X O _", "B-X I-X Other", "X-B X-I O nan"])
+def test_a_second_spelling_of_outside_is_refused(labels):
+    with pytest.raises(TaggerError, match="except for"):
+        tagger.train([[("a", label) for label in labels.split()]])

@@ -9,7 +9,6 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from tagger.core.corpus import SentenceText
-from tagger.core.spans import parse_label
 from tagger.errors import TaggerError
 
 _PLACES = 4
@@ -104,7 +103,3 @@ def key_of(name: str) -> str:
 def check_distinct(name: str, label: object, others: Iterable[object]) -> None:
     if label in others:
         raise TaggerError(f"{name}: the label's column cannot also be the word or a feature")
-
-
-def marks_spans(label: str) -> bool:
-    return label == "O" or bool(parse_label(label)[1])

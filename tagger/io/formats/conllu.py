@@ -7,6 +7,7 @@ from operator import add, itemgetter
 from typing import NamedTuple
 
 from tagger.core.corpus import SentenceText
+from tagger.core.spans import marks_spans
 from tagger.errors import TaggerError
 from tagger.io.formats.base import (
     Choice,
@@ -15,7 +16,6 @@ from tagger.io.formats.base import (
     UnlabelledError,
     check_distinct,
     find_column,
-    marks_spans,
     split_fields,
 )
 from tagger.io.formats.roles import names_columns

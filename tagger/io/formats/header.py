@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from tagger.core.spans import marks_spans
 from tagger.io.formats import roles
-from tagger.io.formats.base import Choice, key_of, marks_spans
+from tagger.io.formats.base import Choice, key_of
 from tagger.io.formats.table import Row
 
 

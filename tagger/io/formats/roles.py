@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from tagger.core.spans import parse_label
-from tagger.io.formats.base import key_of, marks_spans
+from tagger.core.spans import marks_spans, parse_label
+from tagger.io.formats.base import key_of
 
 Column = Sequence[str]
 

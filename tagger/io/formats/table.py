@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from tagger.io.formats.base import marks_spans, split_fields
+from tagger.core.spans import marks_spans
+from tagger.io.formats.base import split_fields
 from tagger.io.formats.roles import names_columns
 
 Row = list[str]
