@@ -19,8 +19,8 @@ def bulk(bench: Bench) -> None:
     brown = text_of(bench, "brown")
     speed_table(
         "Texts in bulk",
-        "Brown with one sentence in each row. `tag_texts` has every token's tag read. fastnltk runs "
-        "`word_tokenize` and `pos_tag_sents`, and is told that each row is one sentence. spaCy runs "
+        "Brown with a sentence in each row. `tag_texts` has every token's tag read. fastnltk runs "
+        "`word_tokenize` and `pos_tag_sents`, and is told that each row is a sentence. spaCy runs "
         "`nlp.pipe` with only the entity recogniser of `en_core_web_sm`.",
         "Call",
     )
