@@ -1,128 +1,121 @@
 """Word vectors, as a model holds them: a small table of integers, and the words of its rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from tagger.core.arrays import Bools, Floats, Ints
-from tagger.kernels.hash_table import Table, build_index, number_of
-from tagger.kernels.hashing import NO_PREFIX, finish, hashed, mix, packed, start_of
-from tagger.kernels.jit import inline, kernel
+from tagger.core.arrays import Floats, Ints
+from tagger.errors import TaggerError
+from tagger.features.pieces import divide, longest_pieces
+from tagger.kernels.jit import kernel
 
 DIMENSIONS = 128
-CONTINUES = "##"
-_STEPS = 3.0  # Quantisation steps in one standard deviation.
-_LENGTH = 3.0  # A vector counts for about as much as this many binary features, squared.
-_LONGEST_PIECE, _LONGEST_WORD = 24, 60
+_STEPS = 3.0  # A stored integer counts thirds of a standard deviation.
+_LENGTH = 3.0  # The length of a typical vector. A binary feature's is 1.
+_BLOCK = 2048  # Rows that are compressed at a time, which keeps the copies small.
 _NO_ROW, _IN_PIECES = -1, -2
-_MARK = ord(CONTINUES[0])
 
 
 @dataclass(frozen=True)
 class Vectors:
     words: list[str]
-    """Whole words, or a transformer's pieces, where `##` marks those that continue a word."""
-    table: Ints  # int8 [words, dimensions]
+    """The word of each row, or "" if the row's piece is never a whole word."""
+    table: Ints  # int8 [rows, dimensions]
     lower_case: bool = False
+    """Words are put in lower case before anything else."""
+    tokenizer: str = ""
+    """The JSON of a tokenizer that divides the other words into pieces. Piece i has row i."""
+    format_1_pieces: bool = False
+    """`words` holds pieces, and other words are divided as release 0.1 divided them."""
 
     def __post_init__(self) -> None:
         if self.table.dtype != np.int8 or self.table.shape[:-1] != (len(self.words),):
             raise ValueError("its vectors do not match their words")
 
     @classmethod
-    def compress(cls, words: list[str], table: Floats, lower_case: bool = False) -> "Vectors":
-        """Keep the main principal components, as small integers."""
-        table = table - table.mean(axis=0)
-        table /= np.linalg.norm(table, axis=1, keepdims=True) + 1e-12
-        _, axes = np.linalg.eigh(table.T.astype(np.float64) @ table)
+    def compress(
+        cls, words: list[str], table: Floats, lower_case: bool = False, tokenizer: str = ""
+    ) -> "Vectors":
+        """Centre and normalise the rows, and keep their main principal components as integers."""
+        mean = table.mean(axis=0, dtype=np.float64).astype(np.float32)
+
+        def blocks() -> Iterator[Floats]:
+            for first in range(0, len(table), _BLOCK):
+                block = table[first : first + _BLOCK].astype(np.float32) - mean
+                yield block / (np.linalg.norm(block, axis=1, keepdims=True) + 1e-12)
+
+        scatter = sum(block.T.astype(np.float64) @ block for block in blocks())
+        squares, axes = np.linalg.eigh(scatter)
         axes = axes[:, ::-1][:, :DIMENSIONS]
         axes *= np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
-        table = table @ axes.astype(np.float32)
-        steps = np.rint(table * (_STEPS / (table.std() + 1e-12)))
-        return cls(words, steps.clip(-127, 127).astype(np.int8), lower_case)
+        deviation = np.sqrt(squares[-DIMENSIONS:].mean() / len(table))
+        projection = (axes * _STEPS / (deviation + 1e-12)).astype(np.float32)
+        steps = [np.rint(block @ projection).clip(-127, 127).astype(np.int8) for block in blocks()]
+        return cls(words, np.concatenate(steps), lower_case, tokenizer)
 
     def of(self, words: Sequence[str]) -> Floats:
-        """[words, dimensions]: the mean of each word's pieces, or zeros if it has none."""
+        """[words, dimensions]: each word's row, or the mean of its pieces' rows, or zeros."""
         words = list(map(str.lower, words)) if self.lower_case else words
-        whole = np.fromiter(map(self._row_of, words), np.int32, len(words))
-        characters, ends = packed(words)
+        rows = np.fromiter(map(self._row_of, words), np.int64, len(words))
+        owners = np.arange(len(words))
+        if len(others := (rows == _IN_PIECES).nonzero()[0]):
+            pieces, word_ids = self._divide([words[i] for i in others.tolist()])
+            rows, owners = np.append(rows, pieces), np.append(owners, others[word_ids])
         vectors = np.zeros((len(words), self.table.shape[1]), np.float32)
         scale = _LENGTH / _STEPS / self.table.shape[1] ** 0.5
-        text = characters, ends, np.strings.isalnum(characters.view("U1"))
-        _average(self.table, self._pieces, whole, *text, scale, vectors)
+        _average(self.table, rows, owners, scale, np.zeros(len(words), np.int64), vectors)
         return vectors
-
-    @cached_property
-    def _rows(self) -> dict[str, int]:
-        return dict(zip(self.words, range(len(self.words)), strict=True))
-
-    @cached_property
-    def _has_pieces(self) -> bool:
-        return any(word.startswith(CONTINUES) and word.strip("#") for word in self.words)
-
-    @cached_property
-    def _pieces(self) -> Table:
-        """Each piece's row, plus 1."""
-        rows = self._rows if self._has_pieces else {}
-        return build_index(hashed(list(rows)), np.fromiter(rows.values(), np.int32) + 1)
 
     def _row_of(self, word: str) -> int:
         rows = self._rows
         if word in rows:
             return rows[word]
-        if self._has_pieces and not (word.isupper() and word.capitalize() in rows):
+        if self.tokenizer or (
+            self.format_1_pieces and not (word.isupper() and word.capitalize() in rows)
+        ):
             return _IN_PIECES
         return rows.get(word.capitalize(), rows.get(word.lower(), _NO_ROW))
+
+    def _divide(self, words: list[str]) -> tuple[Ints, Ints]:
+        if self.format_1_pieces:
+            return longest_pieces(self._rows, words)
+        try:
+            pieces, word_ids = divide(self._tokenizer, words)
+            if pieces.max(initial=0) >= len(self.table):
+                raise ValueError("it has more pieces than there are vectors")
+        except Exception as error:  # The library raises nothing more specific.
+            raise TaggerError(f"the tokenizer of the model's vectors failed: {error}") from None
+        return pieces, word_ids
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        rows = dict(zip(self.words, range(len(self.words)), strict=True))
+        rows[""] = _NO_ROW
+        return rows
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        """It is read at the first word that needs it, since that takes tens of milliseconds."""
+        from tokenizers import Tokenizer
+
+        return Tokenizer.from_str(self.tokenizer)
 
 
 @kernel
 def _average(
-    table: Ints,
-    pieces: Table,
-    whole: Ints,
-    characters: Ints,
-    ends: Ints,
-    alphanumeric: Bools,
-    scale: float,
-    out: Floats,
+    table: Ints, rows: Ints, owners: Ints, scale: float, counts: Ints, out: Floats
 ) -> None:
-    """The longest piece comes first, as in WordPiece. A mark begins a new word."""
+    """out[word] = scale × the mean of the rows that the word owns. Negative rows are skipped."""
+    for i in range(len(rows)):
+        if rows[i] >= 0:
+            vector, row = out[owners[i]], table[rows[i]]
+            counts[owners[i]] += 1
+            for j in range(len(row)):
+                vector[j] += row[j]
     for word in range(len(out)):
-        count = _add(out[word], table, whole[word])
-        if whole[word] == _IN_PIECES:
-            place = start_of(ends, word)
-            end, continues = min(ends[word], place + _LONGEST_WORD), False
-            while place < end:
-                row, place = _longest_piece(pieces, characters, place, end, continues)
-                count += _add(out[word], table, row)
-                continues = alphanumeric[place - 1] and alphanumeric[place]
-        share = np.float32(scale / max(count, 1))
+        share = np.float32(scale / max(counts[word], 1))
         for j in range(out.shape[1]):
             out[word, j] *= share
-
-
-@inline
-def _longest_piece(
-    pieces: Table, characters: Ints, start: int, end: int, continues: bool
-) -> tuple[int, int]:
-    """Its row and where it ends. A character that begins no piece is passed over."""
-    key = mix(mix(NO_PREFIX, _MARK), _MARK) if continues else NO_PREFIX
-    row, after = _NO_ROW, start + 1
-    for place in range(start, min(start + _LONGEST_PIECE, end)):
-        key = mix(key, characters[place])
-        found = number_of(pieces, finish(key))
-        if found:
-            row, after = found - 1, place + 1
-    return row, after
-
-
-@inline
-def _add(vector: Floats, table: Ints, row: int) -> int:
-    """Add a row of the table, if there is one, and count it."""
-    if row < 0:
-        return 0
-    for j in range(len(vector)):
-        vector[j] += table[row, j]
-    return 1

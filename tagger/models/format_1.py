@@ -30,7 +30,8 @@ def upgrade(old: dict[str, Any]) -> dict[str, Any]:
     }
     parts = {"model": model}
     if old["vectors"]:
-        parts["vectors"] = _named("words table lower_case", old["vectors"])
+        parts["vectors"] = vectors = _named("words table lower_case", old["vectors"])
+        vectors["format_1_pieces"] = any(w[:2] == "##" and w.strip("#") for w in vectors["words"])
     return {"pipeline": {"model": "model"}, "parts": parts}
 
 
