@@ -12,7 +12,6 @@ from tagger.api.bulk import in_batches, stack
 from tagger.core.arrays import Bools, bounds_of
 from tagger.core.batch import Batch, Observation
 from tagger.core.corpus import (
-    Corpus,
     Sentences,
     TaggedSentence,
     attach_labels,
@@ -174,7 +173,9 @@ class Tagger:
 
     def accuracy(self, gold: Sentences) -> float:
         """The fraction of tokens that get their true label in `gold`, sentences of (word, tag)."""
-        corpus = respell(Corpus.of(gold), self.scheme)
+        from tagger.io.reading import as_corpus  # Tagging alone needs no reader.
+
+        corpus = respell(as_corpus(gold), self.scheme)
         if not corpus.token_count:
             raise TaggerError("the test corpus is empty")
         truth = Vocabulary.of(self.labels).add(corpus.labels)[corpus.label_ids]

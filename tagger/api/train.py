@@ -15,6 +15,7 @@ from tagger.features.extractors import Extractor
 from tagger.features.featurizer import Featurizer
 from tagger.features.templates import LISTED
 from tagger.io.gazetteers import WordList, read_gazetteers
+from tagger.io.reading import as_corpus
 from tagger.io.vector_files import read_vectors
 from tagger.kinds import Kind, kind_named
 from tagger.models.model import Model
@@ -128,7 +129,7 @@ def train_model(corpus: Corpus, kind: Kind, options: dict[str, Any], progress: b
 
 
 def _not_empty(sentences: Sentences, purpose: str) -> Corpus:
-    corpus = Corpus.of(sentences)
+    corpus = as_corpus(sentences)
     if not corpus.token_count:
         raise TaggerError(f"the {purpose} corpus is empty: it has no tagged tokens")
     return corpus

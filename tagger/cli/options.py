@@ -9,7 +9,7 @@ import click
 
 from tagger.io import named
 from tagger.io.files import PathLike, check_writable
-from tagger.io.formats import FORMATS
+from tagger.io.formats import FORMATS, OFFSET_UNITS
 from tagger.io.sources import file_behind, files_in
 
 _OPTIONS: dict[str, dict[str, Any]] = {
@@ -27,6 +27,11 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "label_names": {
         "metavar": "NAMES",
         "help": "Names for labels that are numbers from 0, such as O,B-PER,I-PER.",
+    },
+    "offsets": {
+        "type": click.Choice(OFFSET_UNITS),
+        "metavar": "UNIT",
+        "help": "What spans count: characters, utf-16, utf-8 and others.  [default: what fits]",
     },
     "encoding": {"metavar": "NAME", "help": "The files' encoding.  [default: utf-8]"},
     "tagset": {

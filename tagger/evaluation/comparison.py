@@ -22,6 +22,7 @@ from tagger.evaluation.tables import clip, describe
 from tagger.evaluation.tagging import Tagging, scheme_of
 from tagger.evaluation.tagsets import check_tag_set
 from tagger.evaluation.trials import Outcome, Trial, run_trials
+from tagger.io.reading import as_corpus
 from tagger.kinds import DEFAULT_COMPARISON, kind_named, kind_names
 from tagger.training.settings import applicable, settings_for
 
@@ -59,9 +60,9 @@ def compare(
     if not isinstance(jobs, int) or jobs == 0:
         raise TaggerError(f"jobs must be a number of threads, or -1 for every core, not {jobs!r}")
     settings = _checked(settings, names)
-    experiment = _experiment(Corpus.of(train), test, folds)
+    experiment = _experiment(as_corpus(train), test, folds)
     others = {
-        clip(name, 200): line_up(Corpus.of(output), experiment.gold, name)
+        clip(name, 200): line_up(as_corpus(output), experiment.gold, name)
         for name, output in (predicted or {}).items()
     }
     if clashes := others.keys() & names:

@@ -11,6 +11,7 @@ from tagger.evaluation.metrics import Evaluation, measure
 from tagger.evaluation.tables import clip, counted
 from tagger.evaluation.tagging import Tagging, check_same_words, scheme_of
 from tagger.evaluation.tagsets import check_tag_set, unknown_share
+from tagger.io.reading import as_corpus
 
 PREDICTED = "predicted"
 
@@ -25,7 +26,7 @@ def evaluate(model: Tagger | Sentences, test: Sentences, *, greedy: bool = False
     if isinstance(model, str):
         raise TaggerError(f"expected a model, not {model!r:.60}; pass it to tagger.load first")
     if not isinstance(model, Tagger):
-        output = Corpus.of(model)
+        output = as_corpus(model)
         name = clip(output.name, 200) or PREDICTED
         return measure(line_up(output, gold, name), None, name, PREDICTED)
     check_tag_set(gold, model.labels, model.scheme, "the model")
@@ -37,7 +38,7 @@ def evaluate(model: Tagger | Sentences, test: Sentences, *, greedy: bool = False
 
 
 def gold_corpus(test: Sentences) -> Corpus:
-    gold = Corpus.of(test)
+    gold = as_corpus(test)
     if not gold.token_count:
         raise TaggerError(f"{gold.name or 'the test data'} has no tagged tokens")
     return gold

@@ -3,19 +3,22 @@
 import logging
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from importlib import import_module
-from itertools import chain, compress
+from itertools import chain, compress, islice
 from pathlib import Path
+from typing import Any, cast
 
-from tagger.core.corpus import Corpus, CorpusBuilder, check_strings
+from tagger.core.corpus import Corpus, CorpusBuilder, Sentences, check_strings
 from tagger.errors import TaggerError, TaggerWarning
 from tagger.io import named, tagsets
 from tagger.io.escapes import unescaped
 from tagger.io.files import PathLike
-from tagger.io.formats import FORMATS
+from tagger.io.formats import FORMATS, OFFSET_UNITS, brat
 from tagger.io.formats.base import Choice, LabelledSentence, Report, UnclearError, UnlabelledError
+from tagger.io.formats.records import RecordsInMemory, read_records
+from tagger.io.formats.shapes import is_record
 from tagger.io.sources import Input, Lines, files_in, name_of, open_lines
 from tagger.limits import MAX_TAGS, MAX_TOKEN_CHARACTERS
 
@@ -24,7 +27,7 @@ _READERS = {name: import_module(f"tagger.io.formats.{name}") for name in FORMATS
 
 
 def read_corpus(
-    source: PathLike | Iterable[PathLike],
+    source: PathLike | Iterable[PathLike] | Iterable[Mapping[str, Any]],
     *,
     format: str | None = None,
     word_column: str | int | None = None,
@@ -33,6 +36,7 @@ def read_corpus(
     encoding: str = "utf-8",
     tagset: str | None = None,
     label_names: str | Iterable[str] | None = None,
+    offsets: str | None = None,
     split: str | None = None,
     conllu_label: str | None = None,
 ) -> Corpus:
@@ -41,14 +45,22 @@ def read_corpus(
     The format and the columns are recognised unless given. A column is given by its name or by
     its number from 1. `split` is the part to read of a named corpus that has no `:split`, and
     `conllu_label` is the column to read of CoNLL-U files if `label` is not given.
+
+    `source` may also be records in memory, of any shape that a JSON file may hold. `offsets` is
+    the unit that their spans count, such as "characters" or "utf-16". The default is
+    the one that fits.
     """
-    sources = (
+    sources: list[Any] = (
         list(source) if isinstance(source, Iterable) and not isinstance(source, str) else [source]
     )
-    if not sources or not all(isinstance(item, str | os.PathLike) for item in sources):
+    if sources and is_record(sources[0]):
+        sources = [RecordsInMemory(sources)]
+    elif not sources or not all(isinstance(item, str | os.PathLike) for item in sources):
         raise TaggerError(f"expected a corpus name, a path or a list of them, not {source!r:.60}")
     if format is not None and format not in FORMATS:
         raise TaggerError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
+    if offsets not in (None, *OFFSET_UNITS):
+        raise TaggerError(f"unknown unit {offsets!r}; choose from {', '.join(OFFSET_UNITS)}")
     if tagset not in (None, "universal"):
         raise TaggerError(f"unknown tag set {tagset!r}; the only one is 'universal'")
     word = None if word_column is None else str(word_column)
@@ -56,10 +68,13 @@ def read_corpus(
     choice = Choice(
         word, tag, _listed(feature_columns), conllu_label, names_given=bool(label_names)
     )
+    choice = replace(choice, offsets=offsets, encoding=encoding)
 
     parts = []
-    for item in sources:
-        if found := named.lookup(item):
+    for item in brat.without_companions(sources):
+        if isinstance(item, RecordsInMemory):
+            part, report = _read_from_memory(item, choice)
+        elif found := named.lookup(item):
             entry, part_name = found[0], split if found[1] is None else found[1]
             own = replace(choice, skip_untagged=entry.skip_untagged)
             if feature_columns is None and label is None:
@@ -74,6 +89,17 @@ def read_corpus(
             part = tagsets.name_numbers(part, _listed(label_names))
         parts.append(tagsets.to_universal(part) if tagset else part)
     return _joined(parts)
+
+
+def as_corpus(data: Any) -> Corpus:
+    """Sentences of (word, tag) pairs, or records such as `{"text": ..., "spans": ...}`."""
+    if isinstance(data, Corpus | str | bytes) or not isinstance(data, Iterable):
+        return Corpus.of(cast(Sentences, data))
+    if hasattr(data, "columns") and hasattr(data, "to_dict"):  # A data frame of pandas.
+        data = data.to_dict("records")
+    first = list(islice(rest := iter(data), 1))
+    items = chain(first, rest)
+    return read_corpus(items) if first and is_record(first[0]) else Corpus.of(items)
 
 
 def _listed(items: str | int | Iterable[str | int] | None) -> tuple[str, ...]:
@@ -98,7 +124,7 @@ def _read(
     parts, report = _Parts(), Report()
     unclear: dict[Input, TaggerError] = {}
     unlabelled: list[TaggerError] = []
-    for path in paths:
+    for path in (paths := brat.annotation_files(paths, report)):
         try:
             with open_lines(path, encoding) as lines:
                 for sentence in _sentences(lines, format, choice, report):
@@ -115,7 +141,17 @@ def _read(
         if not suffixes or Path(str(path)).suffix in suffixes:
             raise failure
         report.note("skipped files that are not tagged", str(path))
+    return _built(name, parts, choice, report), report
 
+
+def _read_from_memory(records: RecordsInMemory, choice: Choice) -> tuple[Corpus, Report]:
+    parts, report = _Parts(), Report(place="record")
+    for sentence in read_records(enumerate(records.values, 1), "objects", records, choice, report):
+        parts.add(sentence, records, report)
+    return _built(records.name, parts, choice, report), report
+
+
+def _built(name: str, parts: "_Parts", choice: Choice, report: Report) -> Corpus:
     try:
         corpus = parts.build(name)
     except TaggerError as error:
@@ -123,7 +159,7 @@ def _read(
     if not corpus.token_count:
         raise TaggerError(f"{name} holds no tagged sentences; {report.warning()}".rstrip("; "))
     corpus = replace(corpus, feature_names=choice.features)
-    return tagsets.composed(unescaped(corpus)), report
+    return tagsets.composed(unescaped(corpus))
 
 
 def _announce(corpus: Corpus, report: Report) -> None:
@@ -144,6 +180,8 @@ def _sentences(
     lines: Lines, format: str | None, choice: Choice, report: Report
 ) -> Iterator[LabelledSentence]:
     first = next(filter(str.strip, lines.head), None)
+    if lines.name.endswith(".ann") and (first is None or brat.recognise(lines.head)):
+        format = format or "brat"
     if first is None and not format:
         format = "columns"
     if first and first.count("\0") > len(first) // 4:

@@ -1,99 +1,185 @@
 """Turning spans of characters, as annotation tools export them, into a label for each token."""
 
-import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from tagger.errors import TaggerError
-from tagger.io.formats.shapes import Record
-from tagger.segment.tokenizer import token_spans
+import regex
+
+from tagger.core.corpus import UNNAMED, SentenceText
+from tagger.io.formats.base import LabelledSentence, Report
+from tagger.io.sources import Lines
 
 Extent = tuple[int, int]
+"""The offset of a token's first character, and the offset just after its last."""
 
-_KEYS = (
-    ("start", "start_offset", "startOffset", "start_char", "begin"),
-    ("end", "end_offset", "endOffset", "end_char"),
-    ("label", "labels", "type", "tag", "entity", "entity_group"),
-)
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
+"""Scripts that put no spaces between words. Each of their characters is made a token."""
+
+_UNSPACED_CHARACTER = regex.compile(rf"{UNSPACED}\p{{M}}*")
+_RECORDS_AT_ONCE = 1_000
 
 
 class Span(NamedTuple):
     start: int
     end: int
-    label: str
+    labels: Sequence[str]
+    quote: str | None = None
+    """The span's own text, which some tools save beside its offsets."""
 
 
-class MisfitError(Exception):
-    """The spans of a record cannot be written as one label for each token."""
+@dataclass(frozen=True)
+class SpanRecord:
+    """A text and its spans, with the tokens and sentences of the tool that saved it, if any."""
+
+    line: int
+    text: str
+    spans: Sequence[Span]
+    tokens: Sequence[Extent] = ()
+    sentence_starts: Sequence[int] = ()
+    token_lines: Sequence[int] = ()
 
 
-def parse_span(value: Any) -> Span:
-    """From `[0, 4, "LOC"]`, or from an object with a start, an end and a label."""
-    parts = value
-    if isinstance(value, dict):
-        parts = [next((value[key] for key in keys if key in value), None) for keys in _KEYS]
-    match parts:
-        case [int(start), int(end), str(name) | int(name) | [str(name)], *_] if str(name).strip():
-            return Span(start, end, str(name).strip())
-    raise TaggerError(f"expected a span with a start, an end and a label, not {value!r:.60}")
+def placed(record: SpanRecord, declared: Sequence[Extent]) -> SpanRecord:
+    """Move offsets that count as the tokens' `declared` ones do, so that they count in the text.
+
+    A tool may count from the start of a larger text, or in another unit.
+    """
+    if not declared or list(declared) == list(record.tokens):
+        return record
+    starts, ends = zip(*declared, strict=True)
+
+    def start_of(offset: int) -> int:
+        i = min(bisect_right(ends, offset), len(ends) - 1)
+        return record.tokens[i][0] + max(offset - starts[i], 0)
+
+    def end_of(offset: int) -> int:
+        i = max(bisect_left(starts, offset) - 1, 0)
+        return record.tokens[i][1] - max(ends[i] - offset, 0)
+
+    spans = [Span(start_of(span.start), end_of(span.end), span.labels) for span in record.spans]
+    return replace(record, spans=spans, sentence_starts=list(map(start_of, record.sentence_starts)))
 
 
-def label(record: Record, spans: Sequence[Span]) -> tuple[list[str], list[str], bool]:
-    """The words, their IOB2 labels, and whether a token had to be split to fit a span."""
-    if record.tokens is not None:
-        extents = _own_extents(record) if spans else [(0, 0)] * len(record.tokens)
-        kept = [i for i, word in enumerate(record.tokens) if word.strip()]
-        return [record.tokens[i] for i in kept], _iob2([extents[i] for i in kept], spans), False
-    text = record.text or ""
-    if any(span.start < 0 or span.end > len(text) for span in spans):
-        raise MisfitError("a span lies outside the text")
-    tokens = token_spans(text)
-    # Our tokens yield to a span that ends at punctuation, as in `Oslo-based`, but not mid-word.
-    edges = {edge for span in spans for edge in (span.start, span.end)}
-    cuts = sorted(edge for edge in edges if any(map(_is_punctuation, text[edge - 1 : edge + 1])))
-    extents = [
-        piece
-        for start, end in tokens
-        for piece in pairwise(
-            [start, *cuts[bisect_right(cuts, start) : bisect_left(cuts, end)], end]
-        )
-    ]
-    words = [text[start:end] for start, end in extents]
-    return words, _iob2(extents, spans), len(extents) > len(tokens)
+def label_tokens(
+    records: Sequence[SpanRecord], lines: Lines, report: Report, find_sentences: bool = False
+) -> Iterator[LabelledSentence]:
+    """The records' tokens with IOB2 labels. Their spans must count characters of their text."""
+    # Some people mark each word as a span of its own, and type the prefixes into the labels.
+    names = {name for record in records for span in record.spans for name in span.labels}
+    prefixed = all(name == "O" or name.startswith(("B-", "I-")) for name in names)
+    for first in range(0, len(records), _RECORDS_AT_ONCE):
+        for record in _tokenized(records[first : first + _RECORDS_AT_ONCE], find_sentences):
+
+            def note(what: str, line: int = record.line) -> None:
+                report.note(what, lines.name, line)
+
+            spans = _usable_spans(record, note)
+            tokens = _cut(record.tokens, sorted({edge for span in spans for edge in span[:2]}))
+            if len(tokens) > len(record.tokens):
+                note("records in which a span cuts a token, which was split")
+            yield from _sentences(record, tokens, _iob2(tokens, spans, prefixed))
 
 
-def _is_punctuation(character: str) -> bool:
-    return unicodedata.category(character)[0] in "PS"
+def _tokenized(records: Sequence[SpanRecord], find_sentences: bool) -> Iterator[SpanRecord]:
+    """Give our own tokens to the records that have none."""
+    texts = ["" if record.tokens else record.text for record in records]
+    if not any(texts):
+        yield from records
+        return
+    # These are slow to import, and most corpora bring their own tokens.
+    from tagger.features.conventions import Conventions
+    from tagger.segment.segmenter import Segmenter, text_starts
+
+    batch = Segmenter(Conventions()).segment(texts)
+    assert batch.text is not None and batch.documents is not None
+    documents = pairwise(batch.documents.bounds)
+    for record, origin, (first, last) in zip(records, text_starts(texts), documents, strict=False):
+        if record.tokens:
+            yield record
+            continue
+        words = slice(batch.bounds[first], batch.bounds[last])
+        starts, ends = batch.text.start[words] - origin, batch.text.end[words] - origin
+        tokens = list(zip(starts.tolist(), ends.tolist(), strict=True))
+        if not record.text.isascii():
+            characters = _UNSPACED_CHARACTER.finditer(record.text)
+            tokens = _cut(tokens, [edge for match in characters for edge in match.span()])
+        found = (batch.text.start[batch.bounds[first:last]] - origin).tolist() * find_sentences
+        yield replace(record, tokens=tokens, sentence_starts=[*record.sentence_starts, *found])
 
 
-def _own_extents(record: Record) -> list[Extent]:
-    """Where each of the record's own tokens stands."""
-    match record.fields:
-        case {"start": list(starts), "end": list(ends)} if len(starts) == len(ends) == len(
-            record.words
-        ) and set(map(type, starts + ends)) == {int}:
-            return list(zip(starts, ends, strict=True))
-    extents, end = [], 0
-    for word in record.words:
-        if (start := (record.text or "").find(word, end)) < 0:
-            raise TaggerError(f"spans count characters of 'text', which lacks {word!r:.40}")
-        end = start + len(word)
-        extents.append((start, end))
-    return extents
+def _cut(tokens: Sequence[Extent], edges: Sequence[int]) -> list[Extent]:
+    """The tokens, divided at each of the sorted edges that lies inside one."""
+    pieces: list[Extent] = []
+    for start, end in tokens:
+        inner = edges[bisect_right(edges, start) : bisect_left(edges, end)]
+        pieces += pairwise([start, *dict.fromkeys(inner), end])
+    return pieces
 
 
-def _iob2(tokens: Sequence[Extent], spans: Sequence[Span]) -> list[str]:
-    starts, ends = [start for start, _ in tokens], [end for _, end in tokens]
-    labels = ["O"] * len(tokens)
-    for start, end, name in sorted(set(spans)):
-        first, last = bisect_right(ends, start), bisect_left(starts, end)
-        if first >= last or start >= end:
-            raise MisfitError("a span holds no token")
-        if starts[first] < start or ends[last - 1] > end:
-            raise MisfitError("a span cuts a token")
-        if labels[first] != "O":
-            raise MisfitError("a span overlaps another")
-        labels[first:last] = [f"B-{name}"] + [f"I-{name}"] * (last - first - 1)
+def _usable_spans(record: SpanRecord, note: Callable[[str], None]) -> list[Span]:
+    """Spans that each have a label and a token, and do not overlap. The longer of two wins."""
+    starts, ends = [start for start, _ in record.tokens], [end for _, end in record.tokens]
+    labels: dict[Extent, dict[str, None]] = {}
+    for start, end, names, _ in record.spans:
+        first, last = bisect_right(ends, start), bisect_left(starts, end) - 1
+        if not names:
+            note("skipped spans with no label")
+        elif first > last or start >= end:
+            note("skipped spans that hold no token")
+        else:
+            trimmed = max(start, starts[first]), min(end, ends[last])
+            labels.setdefault(trimmed, {}).update(dict.fromkeys(names))
+    kept, taken = [], bytearray(len(record.text))
+    for start, end in sorted(labels, key=lambda extent: (extent[0] - extent[1], extent[0])):
+        if taken.find(1, start, end) >= 0:
+            note("skipped spans that overlap a longer one")
+            continue
+        if len(labels[start, end]) > 1:
+            note("spans with several labels, of which the first was kept")
+        taken[start:end] = b"\1" * (end - start)
+        kept.append(Span(start, end, list(labels[start, end])))
+    return kept
+
+
+def _iob2(tokens: Sequence[Extent], spans: Sequence[Span], prefixed: bool) -> list[str]:
+    starts, labels = [start for start, _ in tokens], ["O"] * len(tokens)
+    for start, end, (name, *_), _ in spans:
+        if name != "O":
+            first, last = bisect_left(starts, start), bisect_left(starts, end)
+            opening = name if prefixed else f"B-{name}"
+            labels[first:last] = [opening] + [f"I{opening[1:]}"] * (last - first - 1)
     return labels
+
+
+def _sentences(
+    record: SpanRecord, tokens: Sequence[Extent], labels: Sequence[str]
+) -> Iterator[LabelledSentence]:
+    """The record, divided at those of its sentence starts that lie inside no span."""
+    starts, own_starts = [start for start, _ in tokens], [start for start, _ in record.tokens]
+    firsts = {bisect_left(starts, start) for start in record.sentence_starts} - {len(tokens)}
+    bounds = {0, len(tokens), *(i for i in firsts if not labels[i].startswith("I-"))}
+    for first, last in pairwise(sorted(bounds)):
+        text = sentence_text(record.text, tokens[first:last])
+        if first:
+            text = text._replace(gap=record.text[tokens[first - 1][1] : starts[first]])
+        word_lines = [
+            record.token_lines[bisect_right(own_starts, start) - 1]
+            for start in (starts[first:last] if record.token_lines else ())
+        ]
+        yield LabelledSentence(
+            word_lines[0] if word_lines else record.line,
+            [record.text[start:end] for start, end in tokens[first:last]],
+            {UNNAMED: labels[first:last]},
+            word_lines=word_lines,
+            text=text,
+        )
+
+
+def sentence_text(text: str, tokens: Sequence[Extent]) -> SentenceText:
+    """The part of the text from the first of these tokens to the last."""
+    origin = tokens[0][0]
+    starts, ends = [start - origin for start, _ in tokens], [end - origin for _, end in tokens]
+    return SentenceText(text[origin : tokens[-1][1]], starts, ends)

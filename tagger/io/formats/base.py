@@ -46,6 +46,10 @@ class Choice:
     skip_untagged: bool = False
     names_given: bool = False
     """Whether labels that are numbers will be given names."""
+    offsets: str | None = None
+    """The unit in which spans are counted."""
+    encoding: str = "utf-8"
+    """That of any other file that a reader opens."""
 
 
 @dataclass
@@ -53,6 +57,8 @@ class Report:
     """What was recognised and what was passed over, in all the files of a corpus."""
 
     formats: Counter[str] = field(default_factory=Counter)
+    place: str = "line"
+    """What the numbers in `places` count."""
     counts: Counter[str] = field(default_factory=Counter)
     places: defaultdict[str, list[tuple[str, int | None]]] = field(
         default_factory=lambda: defaultdict(list)
@@ -72,7 +78,7 @@ class Report:
     def _where(self, what: str) -> str:
         parts = []
         for name, places in groupby(self.places[what], itemgetter(0)):
-            parts += [name, *(f"line {line}" for _, line in places if line)]
+            parts += [name, *(f"{self.place} {line}" for _, line in places if line)]
         return ", ".join(parts + ["..."] * (self.counts[what] > _PLACES))
 
 

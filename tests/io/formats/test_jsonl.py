@@ -58,14 +58,14 @@ def test_keys_can_be_chosen(read):
     text = lines({"toks": WORDS, "pos": ["N", "V", "N", "N"], "ner": TAGS})
     assert read(text, word_column="toks", label="pos")[0][1] == ("left", "V")
     assert read(text, word_column="toks", feature_columns="pos")[0][1] == ("left", "V", "O")
-    with pytest.raises(TaggerError, match="--word-column: toks, pos, ner"):
+    with pytest.raises(TaggerError, match="`word_column=`: toks, pos, ner"):
         read(text)
 
 
 def test_numbered_labels_can_be_named(read):
     text = lines({"tokens": WORDS, "ner_tags": [1, 0, 2, 3]})
     assert read(text, label_names="O,B-PER,B-LOC,I-LOC") == [SENTENCE]
-    with pytest.warns(TaggerWarning, match="--label-names"):
+    with pytest.warns(TaggerWarning, match="`label_names=`"):
         assert read(text)[0][0] == ("Ada", "1")
     with pytest.raises(TaggerError, match="0 to 1, but not '2'"):
         read(text, label_names=["O", "B-PER"])
@@ -78,8 +78,6 @@ def test_a_text_without_spans_is_all_outside(read):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"label": [[0, 2, "PER"]]}, "cuts a token"),
-        ({"label": [[9, 17, "LOC"], [13, 17, "PER"]]}, "overlaps another"),
         ({"label": [[9, 30, "LOC"]]}, "outside the text"),
         ({"answer": "reject"}, "not accepted"),
     ],
