@@ -88,8 +88,8 @@ class Corpus(Batch, Sequence[TaggedSentence]):
             _joined_text(parts),
             _joined_documents(parts),
             np.concatenate(lines),
-            ", ".join(dict.fromkeys(part.name for part in parts if part.name)),
-            parts[0].feature_names,
+            name=", ".join(dict.fromkeys(part.name for part in parts if part.name)),
+            feature_names=parts[0].feature_names,
         )
 
     @property
@@ -232,7 +232,7 @@ class CorpusBuilder:
             self._text(text_is_gold) if self._texts else None,
             files if self._files else None,
             np.array(self._lines, np.int32) if self._files else None,
-            name,
+            name=name,
         )
 
     def _text(self, is_gold: bool) -> Text:
