@@ -1,0 +1,200 @@
+"""Lemmas. A word that training had with the same analysis keeps its lemma from there.
+
+For any other word, each edit that fits gives a candidate, and a linear model picks one. Its best
+evidence is whether the candidate is the lemma of other words. The choices differ from word to
+word, so they are ranked here rather than made the tags of a `Model`.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from tagger.core.arrays import Floats, Ints, bounds_from
+from tagger.kernels.hashing import packed
+
+WEIGHT_BITS = 18
+"""Features are hashed to this many bits, and need no table of names."""
+
+_LONGEST_ENDING = 20
+_REMEMBERED_GUESSES = 1 << 16
+_MULTIPLIER = 0x1E3779B97F4A7C15
+_NO_EDIT, _RARE_EDIT = -1, -2
+
+_FEATURES = [
+    *("edit pos", "edit analysis", "edit shape", "edit stem1 analysis", "edit stem2 analysis"),
+    *("edit stem1", "edit stem2", "edit stem3", "edit stem4"),
+    *("known pos", "known cut shape", "known length", "known analysis unchanged", "known longer"),
+    *("case shape analysis", "case shape known pos", "case shape listed pos"),
+    *("end1 pos", "end2 pos", "end3 pos", "end4 pos", "length pos"),
+    *("cut analysis", "stem1 ending1 known", "ending2 pos"),
+]
+"""Each joins some of the attributes in `candidates`. Saved weights depend on this order."""
+
+
+class Edit(NamedTuple):
+    """How lower-case words of one part of speech became lemmas: `ge-` goes, `-t` turns to `-en`."""
+
+    pos: int
+    old_start: str
+    new_start: str
+    old_end: str
+    new_end: str
+    seen_once: bool = False
+
+
+class Candidates(NamedTuple):
+    lemmas: list[str]
+    word: Ints
+    """Which word each candidate is for."""
+    first: Ints
+    """Where each word's candidates start."""
+    features: Ints  # [features, candidates]
+
+
+def lower(word: str) -> str:
+    """Lower case of the same length: Python turns this one capital into two characters."""
+    return word.replace("İ", "i").lower()
+
+
+@dataclass(frozen=True, eq=False)
+class Lemmatizer:
+    words: list[str]
+    analyses: Ints
+    lemmas: list[str]
+    """The dictionary: `words[i]` with `analyses[i]` has `lemmas[i]`."""
+    pos: Ints
+    """The number of each analysis's part of speech."""
+    edits: list[Edit]
+    weights: Floats
+
+    def __post_init__(self) -> None:
+        if (
+            not self.analyses.shape == (len(self.words),) == (len(self.lemmas),)
+            or not ((self.analyses >= 0) & (self.analyses < len(self.pos))).all()
+            or self.weights.shape != (1 << WEIGHT_BITS,)
+        ):
+            raise ValueError("the lemmatizer's tables disagree")
+
+    def lemmatize(self, words: list[str], analyses: Ints) -> list[str]:
+        pairs = list(zip(words, analyses.tolist(), strict=True))
+        table = self._table
+        if new := [i for i, pair in enumerate(pairs) if pair not in table]:
+            found = self.candidates([words[i] for i in new], analyses[new])
+            scores = self.weights[found.features].sum(axis=0)
+            best = np.lexsort((-scores, found.word))[found.first].tolist()
+            table.update((pairs[i], found.lemmas[j]) for i, j in zip(new, best, strict=True))
+            if len(table) > len(self.words) + _REMEMBERED_GUESSES:
+                vars(self).pop("_table", None)  # The next call starts again from the dictionary.
+        return list(map(table.__getitem__, pairs))
+
+    def candidates(
+        self, words: list[str], analyses: Ints, truths: Sequence[str] = ()
+    ) -> Candidates:
+        """The lemmas that the words may have, with their features.
+
+        Training gives the true lemmas, and each word is then treated as if it were new: what the
+        dictionary knows from that word alone is left out.
+        """
+        lemmas, rows, pos = [], [], self.pos[analyses]
+        lowered, (by_pos, by_word, overall) = list(map(lower, words)), self._lemma_counts
+        for i, (word, low, part) in enumerate(zip(words, lowered, pos.tolist(), strict=True)):
+            truth, seen = truths[i] if truths else None, set()
+            for edit, new_start, start, stop, new_end in self._fitting(low, part, truth):
+                spellings = [small := new_start + low[start:stop] + new_end]
+                if word != low or CAP:
+                    spellings += small.capitalize(), new_start + word[start:stop] + new_end
+                for case, lemma in enumerate(spellings):
+                    if lemma not in seen:
+                        seen.add(lemma)
+                        lemmas.append(lemma)
+                        counts = by_pos((lemma, part), 0), overall(lemma, 0), by_word((low, lemma), 0)
+                        rows += i, edit, stop, case, lemma == word, lemma == truth, *counts
+        table = np.array(rows, np.int64).reshape(len(lemmas), -1).T
+        owner, edits, stops, cases, unchanged, is_true = table[:6]
+        with_pos, with_any_pos, with_word = table[6:] - is_true
+        first = bounds_from(np.bincount(owner))[:-1]
+        known_before = np.cumsum(with_pos > 0) - (with_pos > 0)
+        shapes = [(w.islower(), w.isupper(), w[:1].isupper(), w.isalpha()) for w in words]
+        letters, ends, lengths = _spelled(lowered)
+        lemma_letters, lemma_ends, lemma_lengths = _spelled(lemmas)
+        cuts = lengths[owner] - stops
+        attributes = {
+            "edit": edits,
+            "case": cases,  # Lower case, capitalised, or as the word has it.
+            "pos": pos[owner],
+            "analysis": analyses[owner],
+            "shape": (np.array(shapes) @ (1, 2, 4, 8))[owner],
+            "cut": cuts,  # How many letters the word loses at its end.
+            "length": np.minimum(lemma_lengths, 10),
+            "unchanged": unchanged,
+            # How often it is the lemma of other words, and whether with other parts of speech.
+            "known": 2 * np.digitize(with_pos, (1, 2, 4, 10)) + (with_any_pos > with_pos),
+            "listed": with_word > 0,  # The word has this lemma in another case or analysis.
+            # How many known lemmas keep more of the word.
+            "longer": np.minimum(known_before - known_before[first][owner], 2),
+            # The letters before the cut and after it, and the lemma's last letters.
+            **_runs("stem", letters, ends[owner] - cuts - 1, -1, stops),
+            **_runs("ending", letters, ends[owner] - cuts, 1, cuts),
+            **_runs("end", lemma_letters, lemma_ends - 1, -1, lemma_lengths),
+        }
+        keys = np.repeat(np.arange(1, len(_FEATURES) + 1)[:, None] << 40, len(lemmas), axis=1)
+        for key, feature in zip(keys, _FEATURES, strict=True):
+            for name in feature.split():
+                key += attributes[name]
+                key *= _MULTIPLIER
+        return Candidates(lemmas, owner, first, keys >> 64 - WEIGHT_BITS & (1 << WEIGHT_BITS) - 1)
+
+    def _fitting(
+        self, word: str, pos: int, truth: str | None
+    ) -> Iterator[tuple[int, str, int, int, str]]:
+        """Each edit's number and what it makes: a new start, `word[start:stop]` and a new end."""
+        edits, count = self._edits_by_ending, self._lemma_counts[0]
+        for stop in range(len(word), max(len(word) - _LONGEST_ENDING, 0) - 1, -1):
+            for number, old_start, new_start, new_end in edits.get((pos, word[stop:]), ()):
+                start = len(old_start)
+                if start <= stop and word.startswith(old_start):
+                    lemma = new_start + word[start:stop] + new_end
+                    if lemma and not (number == _RARE_EDIT and truth and lemma == lower(truth)):
+                        yield number, new_start, start, stop, new_end
+            # An ending that training never saw may be cut too, if a known lemma is left.
+            if stop == len(word) or count((word[:stop], pos), 0) > (word[:stop] == truth):
+                yield _NO_EDIT, "", 0, stop, ""
+
+    @cached_property
+    def _table(self) -> dict[tuple[str, int], str]:
+        """The dictionary, and the guesses made lately."""
+        pairs = zip(self.words, self.analyses.tolist(), strict=True)
+        return dict(zip(pairs, self.lemmas, strict=True))
+
+    @cached_property
+    def _lemma_counts(self):  # type: ignore[no-untyped-def]
+        by_pos = Counter(zip(self.lemmas, self.pos[self.analyses].tolist(), strict=True))
+        by_word = Counter(zip(map(lower, self.words), self.lemmas, strict=True))
+        return by_pos.get, by_word.get, Counter(self.lemmas).get
+
+    @cached_property
+    def _edits_by_ending(self) -> dict[tuple[int, str], list[tuple[int, str, str, str]]]:
+        table: dict[tuple[int, str], list[tuple[int, str, str, str]]] = {}
+        for number, (pos, old_start, new_start, old_end, new_end, rare) in enumerate(self.edits):
+            entry = _RARE_EDIT if rare else number, old_start, new_start, new_end
+            table.setdefault((pos, old_end), []).append(entry)
+        return table
+
+CAP=False
+def _spelled(words: list[str]) -> tuple[Ints, Ints, Ints]:
+    """The words' letters end to end, where each word ends, and its length."""
+    letters, ends = packed(words)
+    return letters, ends, np.diff(ends, prepend=-1) - 1
+
+
+def _runs(name: str, letters: Ints, start: Ints, step: int, room: Ints) -> dict[str, Ints]:
+    """Hashes of the 1 to 4 letters from each `start`, but of no more than `room` letters."""
+    runs, key = {}, np.zeros(len(start), np.int64)
+    for n in range(4):
+        key = key * _MULTIPLIER + letters.take(start + n * step, mode="clip") * (n < room)
+        runs[f"{name}{n + 1}"] = key
+    return runs

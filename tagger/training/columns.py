@@ -1,0 +1,178 @@
+"""Training for several columns: which one the main model learns, and the stages after it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from tagger.core.arrays import Floats, Ints
+from tagger.core.batch import Column
+from tagger.core.corpus import Corpus
+from tagger.core.vocabulary import Vocabulary
+from tagger.errors import TaggerError
+from tagger.kinds import KINDS
+from tagger.limits import MAX_TAGS
+from tagger.models.analyzer import LEMMA, Analyzer, Stage, with_decisions
+from tagger.models.lemmatizer import lower
+from tagger.models.model import Model
+from tagger.training.fit import fit
+from tagger.training.lemmas import fit_lemmatizer
+from tagger.training.settings import settings_for
+from tagger.training.templates import new_featurizer
+
+_INFLECTED = "inflected"
+"""The main model's column where no part of speech can be: whether a word differs from its lemma."""
+
+_MOST_MAIN_TAGS = 255
+_MOST_STAGE_LABELS = 63
+_MOST_STAGES = 8
+_NEGLIGIBLE = 0.0005  # No stage is added for a smaller share of the words.
+
+# Column 1 is the main model's tag, and column 2 the group of analyses so far.
+_STAGE_TEMPLATES = [
+    *("column2[0]", "lower[0]", "lower[0] column2[0]", "shape[0] column1[0]"),
+    *("lowertags[0]", "lowertags[0] column2[0]"),
+    *(f"prefix{n}[0]" for n in (2, 3, 4)),
+    *(f"suffix{n}[0]" for n in (1, 2, 3, 4, 5, 6)),
+    *(f"suffix{n}[0] column1[0]" for n in (1, 2, 3, 4)),
+    *(f"stem{n}[0] suffix{n}[0]" for n in (1, 2, 3)),
+    *("lower[-2]", "lower[-1]", "lower[1]", "lower[2]", "suffix2[-1]", "suffix2[1]"),
+    *("lowerusual[-2]", "lowertags[1]", "lowerusual[2]", "column1[0] lowertags[1]"),
+    *("lower[-1] column1[0]", "lower[-1] lower[0]", "lower[0] lower[1]"),
+    *("column2[-1] column1[0]", "column1[0] column2[1]"),
+    *("column1[-2] column1[-1] column1[0]", "column1[0] column1[1] column1[2]"),
+]
+
+
+def needs_analyzer(corpus: Corpus) -> bool:
+    """Whether the corpus's labels are more than one model can have as its tags."""
+    return len(corpus.columns) > 1 or corpus.column == LEMMA or len(corpus.labels) > MAX_TAGS
+
+
+def main_column(corpus: Corpus) -> str:
+    """The first listed column of parts of speech that has few enough tags."""
+    names = [name for name in corpus.columns if name not in ("feats", LEMMA)]
+    fitting = (name for name in names if len(corpus.columns[name].labels) <= _MOST_MAIN_TAGS)
+    return next(fitting, _INFLECTED)
+
+
+def with_only(corpus: Corpus, name: str) -> Corpus:
+    """The corpus with one column: that of the main model."""
+    if name != _INFLECTED:
+        if name not in corpus.columns and len(corpus.columns) == 1 and corpus.column is None:
+            return corpus
+        if name not in corpus.columns:
+            raise TaggerError(f"the corpus has no {name} column: read it with `label='all'`")
+        return replace(corpus, columns={name: corpus.columns[name]})
+    words = corpus.words()
+    lemmas = corpus.columns[LEMMA].strings() if LEMMA in corpus.columns else words
+    pairs = zip(map(lower, words), map(lower, lemmas), strict=True)
+    return replace(corpus, columns={name: _column("no" if a == b else "yes" for a, b in pairs)})
+
+
+def fit_analyzer(model: Model, corpus: Corpus, seed: int | None = None) -> Analyzer:
+    """Learn the corpus's columns, given the tags of `model`, which may have learned elsewhere."""
+    main = main_column(corpus)
+    tag_names = Vocabulary.of(model.tagset.labels)
+    tags = tag_names.add((gold := with_only(corpus, main)).labels)[gold.label_ids]
+    if len(tag_names) > len(model.tagset.labels):
+        raise TaggerError(f"the model lacks the corpus's tag {list(tag_names)[-1]!r}")
+    names = [name for name in corpus.columns if name not in (main, LEMMA)]
+    numbers = Vocabulary[tuple[str, ...]]()
+    columns = (corpus.columns[name].strings() for name in names)
+    analysis_ids = numbers.add(zip(gold.columns[main].strings(), *columns, strict=True))
+    # A tag that this corpus lacks says nothing about the other columns.
+    unseen = sorted(tag_names.keys() - set(gold.labels))
+    numbers.add((tag, *["_"] * len(names)) for tag in unseen)
+    analyses, counts = list(numbers), np.bincount(analysis_ids, minlength=len(numbers))
+
+    groups, stages = tag_names.add(analysis[0] for analysis in analyses), []
+    attributes = _attributes([dict(zip(names, labels, strict=True)) for _, *labels in analyses])
+    while len(stages) < _MOST_STAGES and _errors(groups, counts) > _NEGLIGIBLE * counts.sum():
+        labels = _stage_labels(groups, attributes, counts)
+        stage = _fit_stage(corpus, tags, groups, labels, analysis_ids, seed)
+        stages.append(stage)
+        groups = _joined(groups, labels)
+
+    # Each group that is left stands for its commonest analysis.
+    kept = [analyses[i] for i in _commonest(groups, counts).tolist()]
+    table = dict(zip([main, *names], map(_column, zip(*kept, strict=True)), strict=True))
+    lemmatizer = None
+    if LEMMA in corpus.columns:
+        lemmas, pos = corpus.columns[LEMMA].strings(), table.get("upos", table[main]).label_ids
+        lemmatizer = fit_lemmatizer(corpus.words(), groups[analysis_ids], lemmas, pos)
+    stored = {name: (list(c.labels), c.label_ids) for name, c in table.items() if name != _INFLECTED}
+    return Analyzer(list(corpus.columns), stages, stored, lemmatizer)
+
+
+def _attributes(analyses: list[dict[str, str]]) -> list[Ints]:
+    """The value that each analysis has for each column, and for each feature, such as Case."""
+    for analysis in analyses:
+        for feature in analysis.pop("feats", "_").split("|"):
+            analysis[f"feats {feature.partition('=')[0]}"] = feature
+    names = sorted({name for analysis in analyses for name in analysis} - {"feats _"})
+    return [_column(analysis.get(name, "") for analysis in analyses).label_ids for name in names]
+
+
+def _stage_labels(groups: Ints, attributes: list[Ints], counts: Ints) -> Ints:
+    """Each analysis's label in the next stage: its values for as many attributes as fit.
+
+    The attributes that settle the most words come first. These tend to be the ones in which
+    neighbours agree, such as case, gender and number, so one Viterbi search decides them together.
+    """
+
+    def errors_with(labels: Ints) -> float:
+        return _errors(_joined(groups, labels), counts)
+
+    labels: Ints = np.zeros(len(groups), np.int64)
+    while True:
+        wider = (_joined(labels, values) for values in attributes)
+        best = min([labels, *(x for x in wider if x.max() < _MOST_STAGE_LABELS)], key=errors_with)
+        if best is labels:
+            break
+        labels = best
+    if labels.any():
+        return labels
+    # What is left has too many values for one stage, which takes those that are missed most often.
+    missed = counts.copy()
+    missed[_commonest(groups, counts)] = 0
+    ranks = (np.argsort(-np.bincount(x, missed), kind="stable").argsort()[x] for x in attributes)
+    return min((np.minimum(x, _MOST_STAGE_LABELS - 1) for x in ranks), key=errors_with)
+
+
+def _fit_stage(
+    corpus: Corpus, tags: Ints, groups: Ints, labels: Ints, analysis_ids: Ints, seed: int | None
+) -> Stage:
+    seen = with_decisions(corpus, tags, groups[analysis_ids])
+    gold = _column(map(str, labels[analysis_ids].tolist()))
+    examples, kind = Corpus(seen.types, seen.type_ids, seen.bounds, {"tag": gold}), KINDS["memm"]
+    settings = settings_for(kind, {"seed": seed, **KW}, corpus.token_count)
+    model = fit(kind, settings, new_featurizer(kind, settings, examples, _STAGE_TEMPLATES), examples)
+    # An analysis that no word has may have a label that no word has. Any other label will do.
+    numbers = Vocabulary.of(model.tagset.labels)
+    label_ids = [numbers.get(str(label), 0) for label in labels.tolist()]
+    next_group = np.full((groups.max() + 1, len(numbers)), -1, np.int32)
+    next_group[groups, label_ids] = _joined(groups, labels)
+    return Stage(model, next_group)
+
+KW={}
+def _column(labels: Iterable[str]) -> Column:
+    numbers = Vocabulary[str]()
+    label_ids = numbers.add(labels)
+    return Column(list(numbers), label_ids)
+
+
+def _joined(first: Ints, second: Ints) -> Ints:
+    """A number for each distinct pair."""
+    return np.unique(first.astype(np.int64) << 32 | second, return_inverse=True)[1]
+
+
+def _commonest(groups: Ints, counts: Ints) -> Ints:
+    """The commonest analysis in each group."""
+    order = np.lexsort((-counts, groups))
+    return order[np.flatnonzero(np.diff(groups[order], prepend=-1))]
+
+
+def _errors(groups: Ints, counts: Ints) -> float:
+    """How many words would be wrong, if each took the commonest analysis in its group."""
+    return float(counts.sum() - counts[_commonest(groups, counts)].sum())
