@@ -56,12 +56,18 @@ class Tagger:
         self.name = name or model.kind.name
         self.kind = model.kind.name
         self.probabilistic = model.kind.probabilistic
-        self.labels = model.tagset.labels
         self.scheme = model.tagset.scheme
         self.finds_entities = self.scheme is not None
         self.settings = model.settings
-        self.column: str | None = model.data.get("column")
-        self.columns = [_column_name(model)]
+        self._analyzer = analyzer = self.pipeline.analyzer
+        self._main_column = _column_name(model)
+        self.column: str | None = analyzer.names[0] if analyzer else model.data.get("column")
+        self.columns = analyzer.names if analyzer else [self._main_column]
+        # Lemmas, for example, are not the main model's tags, but are worked out from those.
+        self._derives_labels = self.columns[0] != self._main_column
+        self.labels = model.tagset.labels
+        if analyzer and self._derives_labels:
+            self.labels = analyzer.labels(self.columns[0])
         self.feature_columns = model.featurizer.feature_columns
         self.conventions = model.featurizer.conventions
         self._label_of_tag = model.tagset.label_of_tag
@@ -78,6 +84,8 @@ class Tagger:
             fixed: Pins positions, counted from 0, each to a tag or to a set of tags.
             greedy: Decide each tag for good from left to right, without Viterbi.
         """
+        if self._derives_labels and fixed is None:
+            return self.tag_sents([words], greedy=greedy)[0]
         words = self._sentence(words)
         path = self.decoder.best_path(self._lattice(words, fixed), greedy)
         return attach_labels(words, self._label_of_tag[path].tolist(), self.feature_columns > 0)
@@ -99,8 +107,12 @@ class Tagger:
 
         def tag_group(group: list[list[Observation]]) -> list[TaggedSentence]:
             words, bounds = list(chain.from_iterable(group)), bounds_of(map(len, group))
-            path = self.decoder.best_path(self.decoder.lattice(words, bounds), greedy)
-            labels = iter(self._label_of_tag[path].tolist())
+            if self._derives_labels:
+                batch = self.annotate(Batch(words, np.arange(len(words)), bounds), greedy=greedy)
+                labels = iter(batch.columns[self.columns[0]].strings())
+            else:
+                path = self.decoder.best_path(self.decoder.lattice(words, bounds), greedy)
+                labels = iter(self._label_of_tag[path].tolist())
             return [attach_labels(words, labels, self.feature_columns > 0) for words in group]
 
         groups = in_groups(list(map(self._sentence, sentences)), len, BATCH_TOKENS)
@@ -166,10 +178,14 @@ class Tagger:
         span_confidence: bool = False,
     ) -> B:
         """The batch with this tagger's labels added, in the columns that `columns` names."""
+        if confidence:
+            self._check_labels_are_tags()
         column = self.decoder.predict(
             batch, greedy=greedy, confidence=confidence, span_confidence=span_confidence
         )
-        return batch.with_columns({self.columns[0]: column})
+        columns = self._analyzer.annotate(batch, column.label_ids) if self._analyzer else {}
+        columns[self._main_column] = column
+        return batch.with_columns({name: columns[name] for name in self.columns})
 
     def accuracy(self, gold: Sentences) -> float:
         """The fraction of tokens that get their true label in `gold`, sentences of (word, tag)."""
@@ -178,8 +194,9 @@ class Tagger:
         corpus = respell(as_corpus(gold), self.scheme)
         if not corpus.token_count:
             raise TaggerError("the test corpus is empty")
-        truth = Vocabulary.of(self.labels).add(corpus.labels)[corpus.label_ids]
-        return float((self.decoder.predict(corpus).label_ids == truth).mean())
+        predicted = self.annotate(corpus).columns[self.columns[0]]
+        truth = Vocabulary.of(predicted.labels).add(corpus.labels)[corpus.label_ids]
+        return float((predicted.label_ids == truth).mean())
 
     def marginals(self, words: Words) -> list[dict[str, float]]:
         """P(tag | sentence) for each tag, at each of one sentence's `words`."""
@@ -199,6 +216,7 @@ class Tagger:
 
     def explain(self, words: Words, i: int) -> Explanation:
         """The features that decided the tag at position `i` of `words`, with their weights."""
+        self._check_labels_are_tags()
         words = self._sentence(words)
         return explain(self.decoder, words, _position(i, len(words)))
 
@@ -265,7 +283,15 @@ class Tagger:
             return [tuple(seen) if isinstance(seen, list) else seen for seen in words]
         return words
 
+    def _check_labels_are_tags(self) -> None:
+        if self._derives_labels:
+            raise TaggerError(
+                f"this model's first column, {self.columns[0]}, has no probabilities, weights or "
+                "pins: for those, train with upos as the first `label=`"
+            )
+
     def _lattice(self, words: list[Observation], fixed: Pins | None = None) -> Lattice:
+        self._check_labels_are_tags()
         allowed = None if fixed is None else self._pinned(fixed, len(words))
         return self.decoder.lattice(words, np.array((0, len(words))), allowed)
 

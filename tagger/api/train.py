@@ -19,6 +19,14 @@ from tagger.io.reading import as_corpus
 from tagger.io.vector_files import read_vectors
 from tagger.kinds import Kind, kind_named
 from tagger.models.model import Model
+from tagger.models.pipeline import Pipeline
+from tagger.training.columns import (
+    check_continuation,
+    fit_analyzer,
+    main_column,
+    needs_analyzer,
+    with_only,
+)
 from tagger.training.copies import with_versions_together, without_copies
 from tagger.training.dev import dev_scorer
 from tagger.training.fit import fit
@@ -73,7 +81,8 @@ def train(
         keep_copies: Whether to train on a copied sentence again, which gives it more weight.
         progress: Whether to show a progress bar in a terminal, and to log what was left out.
     """
-    old = None if init is None else (init if isinstance(init, Tagger) else load(init)).model
+    start = None if init is None else (init if isinstance(init, Tagger) else load(init)).pipeline
+    old = start.model if start else None
     chosen = kind_named(kind if kind is not None else old.kind.name if old else "memm")
     options: dict[str, Any] = {
         "order": order,
@@ -94,7 +103,22 @@ def train(
     corpus = with_versions_together(given if keep_copies else without_copies(given))
     if progress and (copies := len(given) - len(corpus)):
         logging.getLogger("tagger").info("Sentences left out as copies of others: %d.", copies)
-    return Tagger(train_model(corpus, chosen, options, progress))
+    return Tagger(_train_columns(corpus, chosen, options, start, progress))
+
+
+def _train_columns(
+    corpus: Corpus, kind: Kind, options: dict[str, Any], start: Pipeline | None, progress: bool
+) -> Pipeline:
+    """The main model, and the analyzer if there is more to learn than one column of tags."""
+    if start and start.analyzer:
+        check_continuation(start, corpus)
+        return Pipeline(train_model(corpus, kind, options, progress), start.analyzer)
+    if not needs_analyzer(corpus):
+        return Pipeline(train_model(corpus, kind, options, progress))
+    main, dev = main_column(corpus), options["dev"]
+    options = options | {"dev": dev and with_only(dev, main)}
+    model = train_model(with_only(corpus, main), kind, options, progress)
+    return Pipeline(model, fit_analyzer(model, corpus, options["seed"]))
 
 
 def train_model(corpus: Corpus, kind: Kind, options: dict[str, Any], progress: bool) -> Model:

@@ -19,4 +19,4 @@ def inspect(model: str, top: int) -> None:
     from tagger.models.file import from_bytes
     from tagger.models.summary import summarise
 
-    click.echo(summarise(from_bytes(read_model(model), model, None).model, top))
+    click.echo(summarise(from_bytes(read_model(model), model, None), top))

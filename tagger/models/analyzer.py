@@ -6,7 +6,6 @@ and each stage is a small tagger that narrows the group, until one analysis is l
 seen in training can be reached, so the columns agree with each other.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -63,11 +62,15 @@ class Analyzer:
             columns[LEMMA] = Column(list(lemmas), lemma_ids[pair_ids])
         return {name: columns[name] for name in self.names}
 
-    def labels(self, name: str) -> Sequence[str]:
+    def labels(self, name: str) -> list[str]:
         """The labels that a column had in training."""
         if name == LEMMA and self.lemmatizer:
             return sorted(set(self.lemmatizer.lemmas))
         return self.analyses[name][0]
+
+    def describe(self) -> str:
+        sizes = (f"{name} ({len(self.labels(name)):,} labels)" for name in self.names)
+        return ", ".join(sizes)
 
     def check(self, tag_count: int) -> None:
         """Raise `ValueError` unless each of the main model's labels leads to an analysis."""

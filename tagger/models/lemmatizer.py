@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -99,19 +100,21 @@ class Lemmatizer:
         Training gives the true lemmas, and each word is then treated as if it were new: what the
         dictionary knows from that word alone is left out.
         """
-        lemmas, rows, pos = [], [], self.pos[analyses]
-        lowered, (by_pos, by_word, overall) = list(map(lower, words)), self._lemma_counts
+        lemmas: list[str] = []
+        rows: list[int] = []
+        pos = self.pos[analyses]
+        lowered, count = list(map(lower, words)), self._counts.get
         for i, (word, low, part) in enumerate(zip(words, lowered, pos.tolist(), strict=True)):
             truth, seen = truths[i] if truths else None, set()
             for edit, new_start, start, stop, new_end in self._fitting(low, part, truth):
                 spellings = [small := new_start + low[start:stop] + new_end]
-                if word != low or CAP:
+                if word != low:
                     spellings += small.capitalize(), new_start + word[start:stop] + new_end
                 for case, lemma in enumerate(spellings):
                     if lemma not in seen:
                         seen.add(lemma)
                         lemmas.append(lemma)
-                        counts = by_pos((lemma, part), 0), overall(lemma, 0), by_word((low, lemma), 0)
+                        counts = count((lemma, part), 0), count(lemma, 0), count((lemma, low), 0)
                         rows += i, edit, stop, case, lemma == word, lemma == truth, *counts
         table = np.array(rows, np.int64).reshape(len(lemmas), -1).T
         owner, edits, stops, cases, unchanged, is_true = table[:6]
@@ -152,7 +155,7 @@ class Lemmatizer:
         self, word: str, pos: int, truth: str | None
     ) -> Iterator[tuple[int, str, int, int, str]]:
         """Each edit's number and what it makes: a new start, `word[start:stop]` and a new end."""
-        edits, count = self._edits_by_ending, self._lemma_counts[0]
+        edits, count = self._edits_by_ending, self._counts.get
         for stop in range(len(word), max(len(word) - _LONGEST_ENDING, 0) - 1, -1):
             for number, old_start, new_start, new_end in edits.get((pos, word[stop:]), ()):
                 start = len(old_start)
@@ -171,10 +174,11 @@ class Lemmatizer:
         return dict(zip(pairs, self.lemmas, strict=True))
 
     @cached_property
-    def _lemma_counts(self):  # type: ignore[no-untyped-def]
-        by_pos = Counter(zip(self.lemmas, self.pos[self.analyses].tolist(), strict=True))
-        by_word = Counter(zip(map(lower, self.words), self.lemmas, strict=True))
-        return by_pos.get, by_word.get, Counter(self.lemmas).get
+    def _counts(self) -> Counter[str | tuple[str, int | str]]:
+        """The dictionary's entries for each lemma, (lemma, part of speech) and (lemma, word)."""
+        with_pos = zip(self.lemmas, self.pos[self.analyses].tolist(), strict=True)
+        with_word = zip(self.lemmas, map(lower, self.words), strict=True)
+        return Counter(chain(self.lemmas, with_pos, with_word))
 
     @cached_property
     def _edits_by_ending(self) -> dict[tuple[int, str], list[tuple[int, str, str, str]]]:
@@ -184,7 +188,7 @@ class Lemmatizer:
             table.setdefault((pos, old_end), []).append(entry)
         return table
 
-CAP=False
+
 def _spelled(words: list[str]) -> tuple[Ints, Ints, Ints]:
     """The words' letters end to end, where each word ends, and its length."""
     letters, ends = packed(words)
@@ -193,7 +197,8 @@ def _spelled(words: list[str]) -> tuple[Ints, Ints, Ints]:
 
 def _runs(name: str, letters: Ints, start: Ints, step: int, room: Ints) -> dict[str, Ints]:
     """Hashes of the 1 to 4 letters from each `start`, but of no more than `room` letters."""
-    runs, key = {}, np.zeros(len(start), np.int64)
+    runs: dict[str, Ints] = {}
+    key = np.zeros(len(start), np.int64)
     for n in range(4):
         key = key * _MULTIPLIER + letters.take(start + n * step, mode="clip") * (n < room)
         runs[f"{name}{n + 1}"] = key

@@ -2,10 +2,17 @@
 
 from dataclasses import dataclass
 
+from tagger.models.analyzer import Analyzer
 from tagger.models.model import Model
 
 
 @dataclass(frozen=True, eq=False)
 class Pipeline:
     model: Model
-    """The model of the first label column."""
+    """The main model, which learns the first label column, unless that has too many labels."""
+    analyzer: Analyzer | None = None
+    """Gives a treebank's other columns from the main model's tags."""
+
+    def __post_init__(self) -> None:
+        if self.analyzer:
+            self.analyzer.check(len(self.model.tagset.labels))

@@ -9,14 +9,17 @@ import numpy as np
 from tagger.core.arrays import Bools
 from tagger.features.templates import BIAS, PAIR, PREVIOUS
 from tagger.models.model import Model
+from tagger.models.pipeline import Pipeline
 
 
-def summarise(model: Model, top: int) -> str:
+def summarise(pipeline: Pipeline, top: int) -> str:
+    model = pipeline.model
     featurizer, tagset = model.featurizer, model.tagset
     vectors = featurizer.vectors
     facts = {
         "Kind": f"{model.kind.name} ({model.kind.summary})",
         "Tags": f"{len(tagset.labels)}: {' '.join(tagset.labels)}",
+        "Gives": pipeline.analyzer and pipeline.analyzer.describe(),
         "Scheme": tagset.scheme and tagset.scheme.name,
         "Settings": ", ".join(f"{name} {value}" for name, value in model.settings.items()),
         "Trained on": "; before that, ".join(_sources(model.data)),

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tagger.core.arrays import Floats, Ints
+from tagger.core.arrays import Ints
 from tagger.core.batch import Column
 from tagger.core.corpus import Corpus
 from tagger.core.vocabulary import Vocabulary
@@ -15,6 +15,7 @@ from tagger.limits import MAX_TAGS
 from tagger.models.analyzer import LEMMA, Analyzer, Stage, with_decisions
 from tagger.models.lemmatizer import lower
 from tagger.models.model import Model
+from tagger.models.pipeline import Pipeline
 from tagger.training.fit import fit
 from tagger.training.lemmas import fit_lemmatizer
 from tagger.training.settings import settings_for
@@ -49,9 +50,29 @@ def needs_analyzer(corpus: Corpus) -> bool:
     return len(corpus.columns) > 1 or corpus.column == LEMMA or len(corpus.labels) > MAX_TAGS
 
 
+def check_continuation(old: Pipeline, corpus: Corpus) -> None:
+    """The main model of several columns can go on, but only with tags that the stages know."""
+    main = old.model.data.get("column")
+    if needs_analyzer(corpus) or main == _INFLECTED or corpus.column not in (None, main):
+        raise TaggerError(
+            "`init=` can teach a model of several columns more of its first column of tags, but "
+            "not more features or lemmas: train on the old corpus and the new one together"
+        )
+    if new := sorted(set(corpus.labels) - set(old.model.tagset.labels)):
+        raise TaggerError(
+            f"the old model has no features or lemmas for the tags {' '.join(new):.200}: "
+            "go on from a model of one column, or train on both corpora together"
+        )
+
+
 def main_column(corpus: Corpus) -> str:
     """The first listed column of parts of speech that has few enough tags."""
-    names = [name for name in corpus.columns if name not in ("feats", LEMMA)]
+    if others := corpus.columns.keys() - {"upos", "xpos", "feats", LEMMA}:
+        raise TaggerError(
+            f"one model gives upos, xpos, feats and lemma: train another for {min(others)}, "
+            "and tag with both"
+        )
+    names = [name for name in corpus.columns if name in ("upos", "xpos")]
     fitting = (name for name in names if len(corpus.columns[name].labels) <= _MOST_MAIN_TAGS)
     return next(fitting, _INFLECTED)
 
@@ -59,10 +80,12 @@ def main_column(corpus: Corpus) -> str:
 def with_only(corpus: Corpus, name: str) -> Corpus:
     """The corpus with one column: that of the main model."""
     if name != _INFLECTED:
-        if name not in corpus.columns and len(corpus.columns) == 1 and corpus.column is None:
+        if corpus.column is None:  # Plain pairs of word and tag.
             return corpus
         if name not in corpus.columns:
-            raise TaggerError(f"the corpus has no {name} column: read it with `label='all'`")
+            raise TaggerError(
+                f"the dev corpus has no {name} column: read it with the same `label=`"
+            )
         return replace(corpus, columns={name: corpus.columns[name]})
     words = corpus.words()
     lemmas = corpus.columns[LEMMA].strings() if LEMMA in corpus.columns else words
@@ -86,7 +109,8 @@ def fit_analyzer(model: Model, corpus: Corpus, seed: int | None = None) -> Analy
     numbers.add((tag, *["_"] * len(names)) for tag in unseen)
     analyses, counts = list(numbers), np.bincount(analysis_ids, minlength=len(numbers))
 
-    groups, stages = tag_names.add(analysis[0] for analysis in analyses), []
+    stages: list[Stage] = []
+    groups = tag_names.add(analysis[0] for analysis in analyses)
     attributes = _attributes([dict(zip(names, labels, strict=True)) for _, *labels in analyses])
     while len(stages) < _MOST_STAGES and _errors(groups, counts) > _NEGLIGIBLE * counts.sum():
         labels = _stage_labels(groups, attributes, counts)
@@ -101,7 +125,9 @@ def fit_analyzer(model: Model, corpus: Corpus, seed: int | None = None) -> Analy
     if LEMMA in corpus.columns:
         lemmas, pos = corpus.columns[LEMMA].strings(), table.get("upos", table[main]).label_ids
         lemmatizer = fit_lemmatizer(corpus.words(), groups[analysis_ids], lemmas, pos)
-    stored = {name: (list(c.labels), c.label_ids) for name, c in table.items() if name != _INFLECTED}
+    stored = {
+        name: (list(c.labels), c.label_ids) for name, c in table.items() if name != _INFLECTED
+    }
     return Analyzer(list(corpus.columns), stages, stored, lemmatizer)
 
 
@@ -146,8 +172,10 @@ def _fit_stage(
     seen = with_decisions(corpus, tags, groups[analysis_ids])
     gold = _column(map(str, labels[analysis_ids].tolist()))
     examples, kind = Corpus(seen.types, seen.type_ids, seen.bounds, {"tag": gold}), KINDS["memm"]
-    settings = settings_for(kind, {"seed": seed, **KW}, corpus.token_count)
-    model = fit(kind, settings, new_featurizer(kind, settings, examples, _STAGE_TEMPLATES), examples)
+    settings = settings_for(kind, {"seed": seed}, corpus.token_count)
+    model = fit(
+        kind, settings, new_featurizer(kind, settings, examples, _STAGE_TEMPLATES), examples
+    )
     # An analysis that no word has may have a label that no word has. Any other label will do.
     numbers = Vocabulary.of(model.tagset.labels)
     label_ids = [numbers.get(str(label), 0) for label in labels.tolist()]
@@ -155,7 +183,7 @@ def _fit_stage(
     next_group[groups, label_ids] = _joined(groups, labels)
     return Stage(model, next_group)
 
-KW={}
+
 def _column(labels: Iterable[str]) -> Column:
     numbers = Vocabulary[str]()
     label_ids = numbers.add(labels)
