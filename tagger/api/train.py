@@ -145,6 +145,7 @@ def train_model(corpus: Corpus, kind: Kind, options: dict[str, Any], progress: b
     model.data |= {
         "name": corpus.name,
         "column": corpus.column or (old.data.get("column") if old else None),
+        "feature_columns": list(corpus.feature_names) or (old and old.data.get("feature_columns")),
         "sentences": len(corpus),
         "tokens": corpus.token_count,
         **({"continues": old.data} if old else {}),

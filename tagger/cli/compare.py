@@ -35,6 +35,7 @@ def _kinds(context: click.Context, option: click.Parameter, value: str) -> list[
 @click.option(
     "--predicted", metavar="FILE", multiple=True, help="Another tool's tagging of the test data."
 )
+@results.predicted_label_option
 @click.option("--curve", is_flag=True, help="Add learning curves.")
 @results.greedy_option
 @click.option(
@@ -53,6 +54,7 @@ def compare(
     kinds: list[str],
     folds: int | None,
     predicted: tuple[str, ...],
+    predicted_label: str | None,
     curve: bool,
     greedy: bool,
     jobs: int | None,
@@ -79,6 +81,7 @@ def compare(
     write_report = results.report_writer(html, [*corpus, *test, *predicted, *files_named(settings)])
 
     import tagger
+    from tagger.cli.predicted import read_predicted
     from tagger.io.named import has_standard_split
 
     corpus = corpus or ("treebank",)
@@ -87,7 +90,7 @@ def compare(
     split = "train" if test else None
     train = tagger.read_corpus(corpus, split=split, **reading) if kinds else tagger.Corpus.of([])
     gold = tagger.read_corpus(test, split="test", **reading) if test else None
-    outputs = [results.read_predicted(path, gold or train, reading) for path in predicted]
+    outputs = [read_predicted(path, gold or train, predicted_label, reading) for path in predicted]
     comparison = tagger.compare(
         train,
         gold,

@@ -1,12 +1,15 @@
 """The options of every command that trains."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from tagger.cli.options import gathered
 from tagger.limits import MAX_WINDOW
+
+if TYPE_CHECKING:
+    from tagger.api.model import Tagger
 
 
 def _gazetteers(context: click.Context, option: click.Parameter, paths: tuple[str, ...]) -> Any:
@@ -17,6 +20,14 @@ def _gazetteers(context: click.Context, option: click.Parameter, paths: tuple[st
 def files_named(settings: dict[str, Any]) -> list[str | None]:
     """The files that training with these settings reads, beside its corpus."""
     return [settings.get("vectors"), *settings.get("gazetteers", {}).values()]
+
+
+def reading_for(model: "Tagger", reading: dict[str, Any]) -> dict[str, Any]:
+    """The options for reading a corpus, with the columns of the model's training as defaults."""
+    defaults = {"conllu_label": model.column}
+    if model.feature_columns:
+        defaults["feature_columns"] = model.model.data.get("feature_columns")
+    return defaults | reading
 
 
 training_options = gathered(

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from tagger.cli.options import check_output, corpus_options
-from tagger.cli.settings import files_named, training_options
+from tagger.cli.settings import files_named, reading_for, training_options
 from tagger.errors import TaggerError
 from tagger.kinds import KINDS
 
@@ -46,7 +46,7 @@ def train(
     except TaggerError as error:
         raise click.UsageError(str(error)) from None
 
-    reading = {"conllu_label": old.column, **reading} if old and old.column else reading
+    reading = reading_for(old, reading) if old else reading
     sentences = tagger.read_corpus(corpus, split="train", **reading)
     held_out = tagger.read_corpus(dev, split="dev", **reading) if dev else None
     start = time.perf_counter()

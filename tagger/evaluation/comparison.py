@@ -8,19 +8,18 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-from joblib import cpu_count
 
 from tagger.core.arrays import Bools
 from tagger.core.corpus import Corpus, Sentences
-from tagger.core.vocabulary import Vocabulary
+from tagger.core.jobs import worker_count
 from tagger.errors import TaggerError
+from tagger.evaluation.checks import check_feature_columns, check_tag_set
 from tagger.evaluation.metrics import Cost, Evaluation, measure
+from tagger.evaluation.prediction import Prediction, only_column, scheme_of
 from tagger.evaluation.ranking import Comparison, CurvePoint
-from tagger.evaluation.scoring import PREDICTED, check_feature_columns, gold_corpus, line_up
+from tagger.evaluation.scoring import PREDICTED, gold_corpus, line_up
 from tagger.evaluation.splits import Experiment, sample
-from tagger.evaluation.tables import clip, describe
-from tagger.evaluation.tagging import Tagging, scheme_of
-from tagger.evaluation.tagsets import check_tag_set
+from tagger.evaluation.tables import clip, name_and_size
 from tagger.evaluation.trials import Outcome, Trial, run_trials
 from tagger.io.reading import as_corpus
 from tagger.kinds import DEFAULT_COMPARISON, kind_named, kind_names
@@ -43,22 +42,26 @@ def compare(
     progress: bool = True,
     **settings: Any,
 ) -> Comparison:
-    """Train each of `kinds` (or "all") on `train`, and score it on `test`.
+    """Train several kinds of tagger, score them on the same sentences, and rank them.
 
-    Without `test`, every tenth sentence is held out, or `folds` cross-validates. `predicted` names
-    other tools' taggings of the test sentences, to rank beside ours. `curve` also trains on parts
-    of the data. `jobs` models train at a time: by default one a core, and at most four.
-    `progress` shows a progress bar in a terminal.
-    Further keywords are those of `tagger.train`; each goes to the kinds that it applies to.
+    Args:
+        train: A corpus, or sentences of (word, tag) pairs.
+        test: The sentences to score on. By default, every tenth of `train` is held out.
+        kinds: The kinds to train, or "all".
+        folds: Cross-validate on `train` in this many folds, in the place of a `test`.
+        predicted: Other tools' taggings of the test sentences, by name, to rank beside ours.
+        curve: Also train on parts of the data, for learning curves.
+        greedy: Decide each tag for good from left to right, without Viterbi.
+        jobs: How many models to train at a time. By default, one for each core, up to four.
+        progress: Whether to show a progress bar in a terminal.
+        **settings: Keywords of `tagger.train`. Each goes to the kinds that it applies to.
     """
     names = kind_names(kinds)
     if not isinstance(predicted, Mapping | None):
         raise TaggerError("predicted must be a dict, from each tool's name to its tagged sentences")
     if not names and not predicted:
         raise TaggerError("there is nothing to compare; name a kind")
-    jobs = min(cpu_count(), _DEFAULT_JOBS) if jobs is None else jobs
-    if not isinstance(jobs, int) or jobs == 0:
-        raise TaggerError(f"jobs must be a number of threads, or -1 for every core, not {jobs!r}")
+    jobs = min(worker_count(-1), _DEFAULT_JOBS) if jobs is None else worker_count(jobs)
     settings = _checked(settings, names)
     experiment = _experiment(as_corpus(train), test, folds)
     others = {
@@ -80,9 +83,10 @@ def compare(
         points.append(CurvePoint(kind, round(tokens), result.score))
         if share == 1:
             results.append(result)
-    results += [measure(tagging, known, name, PREDICTED) for name, tagging in others.items()]
-    data = experiment.description if names else f"Tested on {describe(experiment.gold)}."
-    return Comparison(results, data + " Decoded greedily." * greedy, points if curve else [])
+    results += [measure(output, known, name, PREDICTED) for name, output in others.items()]
+    data = experiment.description if names else f"Tested on {name_and_size(experiment.gold)}."
+    data += " Decoded greedily." * greedy
+    return Comparison(results, data, points if curve else [], experiment.overlap)
 
 
 def _checked(settings: Mapping[str, Any], kinds: Sequence[str]) -> dict[str, Any]:
@@ -121,28 +125,29 @@ def _experiment(train: Corpus, test: Sentences | None, folds: int | None) -> Exp
 
 def _trials(experiment: Experiment, kind: str, share: float) -> list[Trial]:
     """A trial for each fold, on that share of its training sentences."""
-    return [
-        Trial(kind, experiment.train, sample(fold.train, ceil(share * len(fold.train))), fold.test)
-        for fold in experiment.folds
-    ]
+    scheme, trials = scheme_of(experiment.train), []
+    for fold in experiment.folds:
+        sentences = sample(fold.train, ceil(share * len(fold.train)))
+        trials.append(Trial(kind, experiment.train, sentences, fold.test, scheme))
+    return trials
 
 
 def _pool(
     experiment: Experiment, kind: str, outcomes: Sequence[Outcome]
 ) -> tuple[Evaluation, Bools]:
     """One result from all the folds, and which gold tokens were known to their models."""
-    gold, labels = experiment.gold, Vocabulary[str]()
-    label_ids, known = np.empty(gold.token_count, np.int32), np.empty(gold.token_count, bool)
-    for fold, outcome in zip(experiment.folds, outcomes, strict=True):
-        label_ids[fold.test_tokens] = labels.add(outcome.labels)[outcome.label_ids]
-        known[fold.test_tokens] = outcome.known
+    gold, places = experiment.gold, [fold.test_tokens for fold in experiment.folds]
+    known = np.empty(gold.token_count, bool)
+    known[np.concatenate(places)] = np.concatenate([outcome.known for outcome in outcomes])
+    predictions = [
+        Prediction.pooled(only_column(gold, next(iter(parts[0].corpus.columns))), parts, places)
+        for parts in zip(*(outcome.predictions for outcome in outcomes), strict=True)
+    ]
     tag_seconds = sum(outcome.tag_seconds for outcome in outcomes)
     cost = Cost(
         train_seconds=fmean(outcome.train_seconds for outcome in outcomes),
         tokens_per_second=gold.token_count / tag_seconds if tag_seconds else None,
         model_bytes=round(fmean(outcome.model_bytes for outcome in outcomes)),
     )
-    result = measure(
-        Tagging.of(gold, list(labels), label_ids, outcomes[0].scheme), known, kind, kind
-    )
+    result = measure(predictions, known, kind, kind)
     return replace(result, settings=outcomes[0].settings, cost=cost), known

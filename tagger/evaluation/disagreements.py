@@ -10,8 +10,8 @@ from tagger.core.corpus import Corpus
 from tagger.core.spans import Spans
 from tagger.core.vocabulary import Vocabulary
 from tagger.evaluation.mistakes import NO_SPAN, type_name
+from tagger.evaluation.prediction import Prediction, covered, sentence_of, words_of
 from tagger.evaluation.tables import clip
-from tagger.evaluation.tagging import Tagging, covered, sentence_of, words_of
 
 _TOKENS = 80
 _PLACES = 8
@@ -35,14 +35,14 @@ class Disagreement(NamedTuple):
     after: str
 
 
-def disagreements(taggings: Sequence[Tagging], limit: int) -> tuple[list[Disagreement], int]:
+def disagreements(predictions: Sequence[Prediction], limit: int) -> tuple[list[Disagreement], int]:
     """Up to `limit` such sentences, evenly spread, and how many there are in all.
 
     A tagger on its own is set against the gold labels.
     """
-    corpus = taggings[0].gold
-    sides = [taggings[0].gold_items(), *(tagging.found_items() for tagging in taggings)]
-    contested = _contested(sides[1:] if len(taggings) > 1 else sides, corpus.token_count)
+    corpus = predictions[0].corpus
+    sides = [predictions[0].gold, *(prediction.fitting() for prediction in predictions)]
+    contested = _contested(sides[1:] if len(predictions) > 1 else sides, corpus.token_count)
     inside = np.zeros(corpus.token_count + 1, bool)  # A span runs across the gap before a token.
     for side in sides:
         inside[:-1] |= covered(side._replace(start=side.start + 1), corpus.token_count)

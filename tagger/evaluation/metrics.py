@@ -1,16 +1,18 @@
 """The scores of one tagger on one test set."""
 
-from dataclasses import asdict, dataclass, field
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from tagger.core.arrays import Bools
-from tagger.core.spans import f1_score, types_at
+from tagger.core.arrays import Bools, Ints
+from tagger.core.spans import f1_score
 from tagger.evaluation import mistakes
-from tagger.evaluation.significance import Tally, interval
-from tagger.evaluation.tables import Printable, Table, clip, describe, percent, percent_range
-from tagger.evaluation.tagging import Tagging, sentence_of, touches
+from tagger.evaluation.prediction import Prediction, sentence_of, touches
+from tagger.evaluation.significance import SentenceCounts, interval
+from tagger.evaluation.splits import sentence_numbers
+from tagger.evaluation.tables import Printable, Table, clip, name_and_size, percent, percent_range
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Cost:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation(Printable):
-    """Scores are fractions. `precision`, `recall` and `f1` are None unless labels mark spans."""
+    """Scores are fractions. `precision`, `recall` and `f1` are None where `metric` is accuracy."""
 
     name: str
     kind: str
@@ -59,23 +61,29 @@ class Evaluation(Printable):
     unknown_tokens: int | None
     sentence_accuracy: float
     by_label: list[LabelScore]
-    tagging: Tagging
-    tally: Tally
+    prediction: Prediction
+    counts: SentenceCounts
+    token_f1: float | None = None
+    word_f1: float | None = None
+    sentence_f1: float | None = None
+    """How well the raw text of a treebank was divided, if the tagger started from that."""
+    columns: dict[str, "Evaluation"] = field(default_factory=dict)
+    """The scores of each column that has a name. The other fields are those of the first."""
     settings: dict[str, Any] = field(default_factory=dict)
     cost: Cost = Cost()
 
     @property
     def score(self) -> float:
-        """F1 for spans, and accuracy for other tags."""
-        return self.tally.score
+        """F1 for spans and from raw text, and otherwise accuracy."""
+        return self.counts.score
 
     @property
     def metric(self) -> str:
-        return "F1" if self.tagging.marks_spans else "accuracy"
+        return "F1" if self.f1 is not None else "accuracy"
 
     def confusions(self, limit: int | None = 15) -> list[mistakes.Confusion]:
         """The commonest mistakes, with examples."""
-        return mistakes.confusions(self.tagging, limit)
+        return mistakes.confusions(self.prediction, limit)
 
     def summary(self) -> dict[str, Any]:
         """The overall figures as one flat record."""
@@ -86,13 +94,15 @@ class Evaluation(Printable):
             "sentences": self.sentences,
             "tokens": self.tokens,
             "accuracy": self.accuracy,
-            **(spans if self.tagging.marks_spans else {}),
+            **(spans if self.f1 is not None else {}),
+            **(self.prediction.segmentation or {}),
             "interval_low": self.interval[0],
             "interval_high": self.interval[1],
             f"known_{self.metric.lower()}": self.known_score,
             f"unknown_{self.metric.lower()}": self.unknown_score,
             "unknown_tokens": self.unknown_tokens,
             "sentence_accuracy": self.sentence_accuracy,
+            **{f"{name}_{x.metric.lower()}": x.score for name, x in self.columns.items()},
             **(asdict(self.cost) if self.cost != Cost() else {}),
         }
 
@@ -102,12 +112,13 @@ class Evaluation(Printable):
 
     def to_dict(self) -> dict[str, Any]:
         """All the figures, ready for JSON."""
-        return {**self.summary(), "by_label": self.to_records()}
+        columns = {name: result.summary() for name, result in self.columns.items()}
+        return {**self.summary(), "by_label": self.to_records(), "columns": columns}
 
     def score_cells(self) -> dict[str, str]:
         """The overall figures as a table shows them, by heading."""
         cells = {self.metric: percent(self.score), "95%\ninterval": percent_range(self.interval)}
-        if self.tagging.marks_spans:
+        if self.f1 is not None:
             cells |= {"prec.": percent(self.precision), "recall": percent(self.recall)}
         if self.unknown_tokens is not None:
             cells["known\nwords"] = percent(self.known_score)
@@ -115,15 +126,24 @@ class Evaluation(Printable):
         return cells | {"whole\nsentences": percent(self.sentence_accuracy)}
 
     def blocks(self) -> list[str | Table]:
-        cells = self.score_cells()
-        if self.tagging.marks_spans:
-            cells["token\naccuracy"] = percent(self.accuracy)
         unknown = f", {self.unknown_tokens:,} unknown" if self.unknown_tokens is not None else ""
+        source = "" if self.prediction.segmentation is None else "the raw text of "
         blocks: list[str | Table] = [
-            f"{self.name} on {describe(self.tagging.gold, unknown)}.",
-            Table(list(cells), [list(cells.values())], left=()),
+            f"{self.name} on {source}{name_and_size(self.prediction.corpus, unknown)}."
         ]
-        return [*blocks, self._type_table()] if self.tagging.marks_spans else blocks
+        if self.token_f1 is not None:
+            scores = map(percent, (self.token_f1, self.word_f1, self.sentence_f1))
+            blocks.append(Table(["", "tokens", "words", "sentences"], [["F1", *scores]]))
+        cells = self.score_cells()
+        if self.prediction.marks_spans:
+            cells["token\naccuracy"] = percent(self.accuracy)
+            blocks += [Table(list(cells), [list(cells.values())], left=()), self._type_table()]
+        if len(self.columns) > 1 or (self.columns and self.token_f1 is not None):
+            rows = [{"column": clip(name), **x.score_cells()} for name, x in self.columns.items()]
+            blocks.append(Table.of(rows))
+        elif not self.prediction.marks_spans:
+            blocks.append(Table(list(cells), [list(cells.values())], left=()))
+        return blocks
 
     def _type_table(self) -> Table:
         rows = [
@@ -138,49 +158,64 @@ class Evaluation(Printable):
         return Table(["type", "F1", "precision", "recall", "gold", "found"], rows)
 
 
-def measure(tagging: Tagging, known: Bools | None, name: str, kind: str) -> Evaluation:
-    """Score a tagging. `known` tells for each token whether training saw its word.
+def measure(
+    predictions: Sequence[Prediction], known: Bools | None, name: str, kind: str
+) -> Evaluation:
+    """Score a tagger's columns. `known` tells for each token whether training saw its word."""
+    numbers = sentence_numbers(predictions[0].corpus)
+    results = [_measure(prediction, numbers, known, name, kind) for prediction in predictions]
+    columns = {x.prediction.corpus.column: x for x in results if x.prediction.corpus.column}
+    return replace(results[0], columns=columns)
 
-    F1 = 2 right / (gold + found). Where every token is an item, that is the accuracy.
-    """
-    corpus, gold, found = tagging.gold, tagging.gold_items(), tagging.found_items()
-    right = types_at(gold, found, corpus.token_count) == gold.type_ids
+
+def _measure(
+    prediction: Prediction, numbers: Ints, known: Bools | None, name: str, kind: str
+) -> Evaluation:
+    """F1 = 2 right / (gold + found). Where each gold word is tagged, that is the accuracy."""
+    corpus, gold, found = prediction.corpus, prediction.gold, prediction.found
+    is_right = prediction.answers() == gold.type_ids
 
     def count(gold_keys: Any, found_keys: Any, size: int) -> Any:
-        """Right, gold and found items under each key."""
-        keys = gold_keys[right], gold_keys, found_keys
+        """The numbers of right, gold and found items under each key."""
+        keys = gold_keys[is_right], gold_keys, found_keys
         return np.array([np.bincount(key, minlength=size) for key in keys])
 
-    by_sentence = count(
-        sentence_of(corpus, gold.start), sentence_of(corpus, found.start), len(corpus)
-    )
-    tally = Tally(2 * by_sentence[0], by_sentence[1] + by_sentence[2])
+    sentences = sentence_of(corpus, gold.start), sentence_of(corpus, found.start)
+    right, expected, given = count(*sentences, len(corpus))
+    # Copies of a sentence have the same mistakes, so they are one observation and not several.
+    grouped = count(numbers[sentences[0]], numbers[sentences[1]], numbers.max() + 1)
+    counts = SentenceCounts(2 * grouped[0], grouped[1] + grouped[2])
     by_type = count(gold.type_ids, found.type_ids, len(gold.types)).T.tolist()
     by_label = [
-        LabelScore.of(mistakes.type_name(label), *counts)
-        for label, counts in zip(gold.types, by_type, strict=True)
-        if any(counts)
+        LabelScore.of(mistakes.type_name(label), *totals)
+        for label, totals in zip(gold.types, by_type, strict=True)
+        if any(totals)
     ]
-    familiarity: list[float | None] = [None, None]
+    known_score = unknown_score = None
     if known is not None:
         parts = count(touches(gold, ~known), touches(found, ~known), 2).T.tolist()
-        familiarity = [f1_score(*part) if any(part) else None for part in parts]
-    overall = LabelScore.of("", *by_sentence.sum(axis=1).tolist())
+        known_score, unknown_score = (f1_score(*part) if any(part) else None for part in parts)
+    overall = LabelScore.of("", *grouped.sum(axis=1).tolist())
+    by_f1 = prediction.marks_spans or prediction.segmentation is not None
+    segmentation = prediction.segmentation or {}
     return Evaluation(
         name=name,
         kind=kind,
         sentences=len(corpus),
         tokens=corpus.token_count,
-        accuracy=float(np.mean(tagging.label_ids == corpus.label_ids)),
-        precision=overall.precision if tagging.marks_spans else None,
-        recall=overall.recall if tagging.marks_spans else None,
-        f1=overall.f1 if tagging.marks_spans else None,
-        interval=interval(tally),
-        known_score=familiarity[0],
-        unknown_score=familiarity[1],
+        accuracy=float(prediction.is_word_right.mean()),
+        precision=overall.precision if by_f1 else None,
+        recall=overall.recall if by_f1 else None,
+        f1=overall.f1 if by_f1 else None,
+        interval=interval(counts),
+        known_score=known_score,
+        unknown_score=unknown_score,
         unknown_tokens=None if known is None else int(np.sum(~known)),
-        sentence_accuracy=float(np.mean((tally.hits == tally.totals)[corpus.lengths > 0])),
+        sentence_accuracy=float(np.mean((2 * right == expected + given)[corpus.lengths > 0])),
         by_label=sorted(by_label, key=lambda score: (-score.gold, score.label)),
-        tagging=tagging,
-        tally=tally,
+        prediction=prediction,
+        counts=counts,
+        token_f1=segmentation.get("token_f1"),
+        word_f1=segmentation.get("word_f1"),
+        sentence_f1=segmentation.get("sentence_f1"),
     )

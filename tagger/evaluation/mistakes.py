@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagger.core.corpus import Corpus
-from tagger.core.spans import types_at
+from tagger.evaluation.prediction import Prediction, covered, sentence_of, touches, words_of
 from tagger.evaluation.tables import Table, clip
-from tagger.evaluation.tagging import Tagging, covered, sentence_of, touches, words_of
 
 NO_SPAN = "(none)"
 OTHER_BOUNDS = "(bounds)"
@@ -39,13 +38,13 @@ class Confusion:
     examples: list[Example]
 
 
-def confusions(tagging: Tagging, limit: int | None) -> list[Confusion]:
+def confusions(prediction: Prediction, limit: int | None) -> list[Confusion]:
     """The commonest confusions first."""
-    gold, found, tokens = tagging.gold_items(), tagging.found_items(), tagging.gold.token_count
+    gold, found, tokens = prediction.gold, prediction.found, prediction.corpus.token_count
     names = [*map(type_name, gold.types), NO_SPAN, OTHER_BOUNDS]
     no_span, other_bounds = len(names) - 2, len(names) - 1
 
-    answers = types_at(gold, found, tokens)
+    answers = prediction.answers()
     missed = np.where(touches(gold, covered(found, tokens)), other_bounds, no_span)
     answers = np.where(answers < 0, missed, answers)
     wrong, invented = answers != gold.type_ids, ~touches(found, covered(gold, tokens))
@@ -60,7 +59,7 @@ def confusions(tagging: Tagging, limit: int | None) -> list[Confusion]:
     for i in np.argsort(-counts, kind="stable")[:limit]:
         truth, answer = divmod(distinct[i], len(names))
         cases = order[firsts[i] + np.unique(np.linspace(0, counts[i] - 1, _EXAMPLES, dtype=int))]
-        examples = [_example(tagging.gold, start[case], end[case]) for case in cases]
+        examples = [_example(prediction.corpus, start[case], end[case]) for case in cases]
         result.append(Confusion(names[truth], names[answer], int(counts[i]), examples))
     return result
 

@@ -9,7 +9,7 @@ from typing import Any
 from tagger.errors import TaggerError
 from tagger.evaluation.metrics import Evaluation
 from tagger.evaluation.significance import ALPHA, difference_interval, holm, paired_p_values
-from tagger.evaluation.tables import Printable, Table, figure, listed, percent, percent_range
+from tagger.evaluation.tables import Printable, Table, clip, figure, listed, percent, percent_range
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,8 @@ class Comparison(Printable):
     data: str
     """What was trained and tested on, in a sentence."""
     curve: Sequence[CurvePoint] = field(default_factory=list)
+    overlap: float = 0.0
+    """The share of the test tokens that lie in copies of training sentences."""
 
     def __getitem__(self, name: str) -> Evaluation:
         by_name = {result.name: result for result in self.results}
@@ -61,13 +63,13 @@ class Comparison(Printable):
     @cached_property
     def differences(self) -> list[Difference]:
         """Every pair of taggers, the best one's pairs first."""
-        p_values = holm(paired_p_values([result.tally for result in self.ranked])).tolist()
+        p_values = holm(paired_p_values([result.counts for result in self.ranked])).tolist()
         return [
             Difference(
                 a.name,
                 b.name,
                 a.score - b.score,
-                *difference_interval(a.tally, b.tally),
+                *difference_interval(a.counts, b.counts),
                 p,
                 p < ALPHA,
             )
@@ -78,7 +80,7 @@ class Comparison(Printable):
     def finding(self) -> str:
         """The result in one sentence."""
         best, *others = self.ranked
-        score = f"{percent(best.score)}{'' if best.tagging.marks_spans else '%'} {best.metric}"
+        score = f"{percent(best.score)}{'%' if best.f1 is None else ''} {best.metric}"
         if not others:
             return f"{best.name} scores {score} (95% interval {percent_range(best.interval)})."
         pairs = self.differences[: len(others)]
@@ -114,16 +116,23 @@ class Comparison(Printable):
     def table(self) -> Table:
         """A row for each tagger, best first."""
         rows = [{"kind": r.name, **r.score_cells(), **_cost_cells(r)} for r in self.ranked]
-        header = list(dict.fromkeys(heading for row in rows for heading in row))
-        if self.best.tagging.marks_spans:
-            header.remove("whole\nsentences")  # Precision and recall take its room.
-        return Table(
-            header, [[row.get(heading, figure(None)) for heading in header] for row in rows]
-        )
+        if self.best.f1 is not None:
+            for row in rows:
+                del row["whole\nsentences"]  # Precision and recall take its room.
+        return Table.of(rows)
 
     def blocks(self) -> list[str | Table]:
         verdict = f"{self.finding} {self.significance}" if self.differences else self.finding
         blocks: list[str | Table] = [self.data, self.table(), verdict]
+        if len(self.best.columns) > 1:
+            rows = [
+                {"kind": r.name, **{clip(name): percent(x.score) for name, x in r.columns.items()}}
+                for r in self.ranked
+            ]
+            blocks += [
+                f"That is for {clip(next(iter(self.best.columns)))}. By column:",
+                Table.of(rows),
+            ]
         if self.curve:
             blocks += [
                 f"{self.best.metric.capitalize()} by tokens of training data:",
@@ -145,6 +154,7 @@ class Comparison(Printable):
         """All the figures, ready for JSON."""
         return {
             "data": self.data,
+            "overlap": self.overlap,
             "metric": self.best.metric.lower(),
             "best": self.best.name,
             "finding": self.finding,

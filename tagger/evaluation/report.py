@@ -29,7 +29,9 @@ _CONFUSIONS = 8
 def write_report(result: Comparison | Evaluation, path: PathLike, command: str = "") -> None:
     """Write the page. `command` is what a reader would run to make it again."""
     if isinstance(result, Evaluation):
-        result = Comparison([result], f"Tested on {tables.describe(result.tagging.gold)}.")
+        result = Comparison(
+            [result], f"Tested on {tables.name_and_size(result.prediction.corpus)}."
+        )
     page = _render(result, command)
     with atomic_write(path) as file:
         file.write(page.encode(errors="backslashreplace"))
@@ -47,7 +49,7 @@ def _render(comparison: Comparison, command: str) -> str:
     environment.filters.update(percent=tables.percent, clip=tables.clip, number="{:,}".format)
     # Each tagger adds a cell to every row, so the page stays small by showing fewer sentences.
     limit = _SENTENCES * 4 // max(len(ranked), 4)
-    shown, disputed = disagreements([result.tagging for result in ranked], limit)
+    shown, disputed = disagreements([result.prediction for result in ranked], limit)
     return environment.get_template("report.html").render(
         comparison=comparison,
         ranked=ranked,

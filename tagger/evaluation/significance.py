@@ -21,8 +21,8 @@ _ROUNDS_AT_ONCE = 1_000
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
-    """A score's numerator and denominator in each sentence."""
+class SentenceCounts:
+    """A score's numerator and denominator in each sentence, with those of its copies added."""
 
     hits: Ints
     totals: Ints
@@ -37,35 +37,35 @@ class Tally:
         return (self.hits - self.score * self.totals) / max(int(self.totals.sum()), 1)
 
 
-def interval(tally: Tally) -> tuple[float, float]:
+def interval(counts: SentenceCounts) -> tuple[float, float]:
     """Wilson's interval, for as many independent trials as would vary as the sentences do."""
-    p, variance = tally.score, _variance(tally.influence)
-    n = float(np.count_nonzero(tally.totals)) or 1.0
+    p, variance = counts.score, _variance(counts.influence)
+    n = float(np.count_nonzero(counts.totals)) or 1.0
     if variance > 1e-20:
         # An item counts twice in a total: once as gold and once as found.
-        n = min(p * (1 - p) / variance, tally.totals.sum() / 2)
+        n = min(p * (1 - p) / variance, counts.totals.sum() / 2)
     centre, reach = p + _Z**2 / (2 * n), _Z * sqrt(p * (1 - p) / n + _Z**2 / (4 * n**2))
     low, high = ((centre + sign * reach) / (1 + _Z**2 / n) for sign in (-1, 1))
     return float(np.clip(low, 0, p)), float(np.clip(high, p, 1))
 
 
-def difference_interval(first: Tally, second: Tally) -> tuple[float, float]:
+def difference_interval(first: SentenceCounts, second: SentenceCounts) -> tuple[float, float]:
     """The interval of `first.score - second.score`, on the same sentences."""
     difference = first.score - second.score
     reach = _Z * sqrt(_variance(first.influence - second.influence))
     return difference - reach, difference + reach
 
 
-def paired_p_values(tallies: Sequence[Tally]) -> Floats:
+def paired_p_values(taggers: Sequence[SentenceCounts]) -> Floats:
     """A two-sided permutation test for each pair, in the order of `combinations`.
 
     If two taggers are equally good, it makes no difference which of them wrote which tagging
     of a sentence. So swap them in a random half of the sentences, and count how often the
     scores then lie at least as far apart as they really do.
     """
-    pairs = np.array(list(combinations(range(len(tallies)), 2)), int).reshape(-1, 2)
+    pairs = np.array(list(combinations(range(len(taggers)), 2)), int).reshape(-1, 2)
     first, second = pairs.T
-    counts = np.array([[_grouped(t.hits), _grouped(t.totals)] for t in tallies])
+    counts = np.array([[_grouped(t.hits), _grouped(t.totals)] for t in taggers])
     whole = counts.sum(axis=-1, keepdims=True)  # (tagger, hits or totals, 1)
     observed = _gap(whole[first], whole[second])
     random = np.random.default_rng(0)

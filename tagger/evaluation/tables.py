@@ -1,7 +1,7 @@
 """Results as tables, in plain text for a terminal and in HTML for a notebook."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 from itertools import zip_longest
@@ -21,6 +21,12 @@ class Table:
     rows: Sequence[Sequence[str]]
     left: Sequence[int] = (0,)
     """The columns of words; the others hold numbers."""
+
+    @classmethod
+    def of(cls, rows: Sequence[Mapping[str, str]]) -> "Table":
+        """The table of these rows, each a dict from headings to cells."""
+        header = list(dict.fromkeys(heading for row in rows for heading in row))
+        return cls(header, [[row.get(heading, MISSING) for heading in header] for row in rows])
 
     def __str__(self) -> str:
         headings = (reversed(heading.split("\n")) for heading in self.header)
@@ -95,8 +101,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def describe(corpus: Corpus, more: str = "") -> str:
-    """A corpus's name and size."""
+def name_and_size(corpus: Corpus, more: str = "") -> str:
     size = f"{counted(len(corpus), 'sentence')}, {counted(corpus.token_count, 'token')}{more}"
     return f"{clip(corpus.name, 200)} ({size})" if corpus.name else size
 

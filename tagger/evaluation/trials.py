@@ -5,25 +5,23 @@ Times are the CPU time of the thread that did the work, so they do not count wai
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import chain
-from operator import itemgetter
+from dataclasses import dataclass, replace
 from time import thread_time
 from timeit import Timer
 from typing import Any
 
-from joblib import Parallel, delayed, effective_n_jobs
 from threadpoolctl import threadpool_limits
 
 from tagger.api.model import Tagger
 from tagger.api.progress import progress_bar
 from tagger.api.train import train
 from tagger.core.arrays import Bools, Ints, split
-from tagger.core.corpus import Corpus, TaggedSentence
+from tagger.core.corpus import Corpus
+from tagger.core.jobs import in_threads
 from tagger.core.spans import Scheme
-from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
-from tagger.evaluation.scoring import known_tokens
+from tagger.evaluation.prediction import Prediction
+from tagger.evaluation.scoring import is_span_records, known_tokens, predict
 from tagger.evaluation.splits import sample
 from tagger.training.settings import applicable
 
@@ -39,13 +37,13 @@ class Trial:
     corpus: Corpus
     sentences: Ints
     test: Corpus
+    scheme: Scheme | None
+    """How the whole corpus writes spans, which a small part of it may not show."""
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    labels: list[str]
-    label_ids: Ints
-    scheme: Scheme | None
+    predictions: list[Prediction]
     known: Bools
     settings: dict[str, Any]
     train_seconds: float
@@ -60,27 +58,26 @@ def run_trials(
     for trial in {trial.kind: trial for trial in trials}.values():
         _rehearse(trial, settings, greedy)
     outcomes: dict[Trial, Outcome] = {}
-    size = _MODELS_PER_JOB * effective_n_jobs(jobs)
+    size = _MODELS_PER_JOB * jobs
     # Work that a library spread over its own threads would escape the clock.
     with threadpool_limits(1), progress_bar("Training", len(trials), progress) as advance:
         for start in range(0, len(trials), size):
             wave, trained = trials[start : start + size], []
-            workers = Parallel(jobs, backend="threading", return_as="generator", pre_dispatch="all")
-            for result in workers(delayed(_train)(trial, settings) for trial in wave):
+            for result in in_threads(lambda trial: _train(trial, settings), wave, jobs):
                 trained.append(result)
                 advance()
             for trial in wave:
                 model, seconds = trained.pop(0)
-                outcomes[trial] = _test(model, seconds, trial.test, greedy)
+                outcomes[trial] = _test(model, seconds, trial, greedy)
     return outcomes
 
 
 def _rehearse(trial: Trial, settings: dict[str, Any], greedy: bool) -> None:
     """Import, compile and load what a kind needs, so that no trial is charged for it."""
     few = sample(trial.sentences, _REHEARSAL_SENTENCES)
-    small = Trial(trial.kind, trial.corpus, few, trial.test[:_REHEARSAL_SENTENCES])
-    with suppress(TaggerError):  # Only what the whole corpus gives is worth reporting.
-        _test(*_train(small, settings), small.test, greedy)
+    small = replace(trial, sentences=few, test=trial.test[:_REHEARSAL_SENTENCES])
+    with suppress(TaggerError):  # An error that matters comes again in the real trial.
+        _test(*_train(small, settings), small, greedy)
 
 
 def _train(trial: Trial, settings: dict[str, Any]) -> tuple[Tagger, float]:
@@ -92,21 +89,18 @@ def _train(trial: Trial, settings: dict[str, Any]) -> tuple[Tagger, float]:
     return model, thread_time() - start
 
 
-def _test(model: Tagger, train_seconds: float, test: Corpus, greedy: bool) -> Outcome:
+def _test(model: Tagger, train_seconds: float, trial: Trial, greedy: bool) -> Outcome:
     """Time what a user would call, lists in and out, on a model that has tagged nothing yet."""
+    test = trial.test
     words: list[Any] = test.observations() if model.feature_columns else test.words()
     sentences = split(words, test.bounds)
-    tagged: list[TaggedSentence] = []
     model.decoder.prepare()
     # Timer holds off the garbage collector, one pass of which can outlast the tagging.
-    timer = Timer(
-        lambda: tagged.extend(model.tag_sents(sentences, greedy=greedy)), timer=thread_time
-    )
+    timer = Timer(lambda: model.tag_sents(sentences, greedy=greedy), timer=thread_time)
     tag_seconds = timer.timeit(1)
+    raw = is_span_records(test) and not model.feature_columns
     return Outcome(
-        labels=model.labels,
-        label_ids=Vocabulary.of(model.labels).add(map(itemgetter(-1), chain.from_iterable(tagged))),
-        scheme=model.scheme,
+        predictions=predict(model, test, model.scheme or trial.scheme, greedy, raw),
         known=known_tokens(model, test),
         settings=model.settings,
         train_seconds=train_seconds,

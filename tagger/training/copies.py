@@ -25,11 +25,12 @@ def without_copies(corpus: Corpus) -> Corpus:
     """The corpus without the sentences that copy both the words and the labels of earlier ones."""
     columns = [corpus.type_ids, *(column.label_ids for column in corpus.columns.values())]
     first = _first_equal(columns, corpus.bounds)
-    is_repeat = first != np.arange(len(corpus))
-    if np.sum(~is_repeat) < _FEWEST_SENTENCES:
+    if len(np.unique(first)) < _FEWEST_SENTENCES:
         return corpus
-    kept = np.flatnonzero(~_in_copied_passage(is_repeat, corpus.lengths))
-    kept = kept[_in_first_copy(first[kept])]
+    # First undo copies of the whole, then copied passages, and last what is nearly a whole copy.
+    kept = np.flatnonzero(_in_first_copy(first, exactly=True))
+    kept = kept[~_in_copied_passage(first[kept] != kept, corpus.lengths[kept])]
+    kept = kept[_in_first_copy(first[kept], exactly=False)]
     return corpus if len(kept) == len(corpus) else corpus.take(kept)
 
 
@@ -70,15 +71,16 @@ def _in_copied_passage(is_repeat: Bools, lengths: Ints) -> Bools:
     return copied
 
 
-def _in_first_copy(first: Ints) -> Bools:
+def _in_first_copy(first: Ints, exactly: bool) -> Bools:
     """Which sentences to keep, given the first sentence that each one equals.
 
-    If most sentences occur exactly n times, the corpus is n copies, however short they are.
-    One in n of each sentence's occurrences is then kept.
+    If most sentences occur n times, the corpus is n copies, however short its sentences are, and
+    one in n of each is kept. With `exactly`, every sentence must occur a multiple of n times.
     """
     _, sentence, counts = np.unique(first, return_inverse=True, return_counts=True)
     usual = np.bincount(counts).argmax()
-    copies = usual if np.mean(counts == usual) > 0.5 else 1
+    is_copied = np.mean(counts == usual) > 0.5 and not (exactly and (counts % usual).any())
+    copies = usual if is_copied else 1
     earlier = np.empty(len(first), np.int64)
     starts = np.repeat(np.cumsum(counts) - counts, counts)
     earlier[np.argsort(sentence, kind="stable")] = np.arange(len(first)) - starts

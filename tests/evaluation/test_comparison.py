@@ -152,3 +152,35 @@ def test_refusals_come_before_training(sample, monkeypatch, arguments, message):
 def test_too_few_sentences_to_split(sample):
     with pytest.raises(TaggerError, match="name a test set"):
         tagger.compare(sample[:9])
+
+
+@pytest.mark.parametrize("folds", [None, 3])
+@pytest.mark.parametrize(
+    "copied",
+    [
+        lambda text: text * 2,
+        lambda text: text + text[::-1],
+        lambda text: [sentence for sentence in text for _ in range(2)],
+    ],
+)
+def test_copies_change_neither_a_score_nor_its_interval(sample, copied, folds):
+    text = list(sample[:147])
+    one, two = (
+        tagger.compare(x, kinds=["baseline"], folds=folds).best for x in (text, copied(text))
+    )
+    assert (two.score, two.unknown_score) == (one.score, one.unknown_score)
+    assert two.interval == pytest.approx(one.interval, abs=0.005)
+
+
+def test_an_edited_copy_stays_on_the_side_of_its_original(sample):
+    text = [sentence for sentence in sample if len(sentence) > 8][:97]
+    edited = [sentence[:-1] for sentence in text]
+    one, two = (tagger.compare(x, kinds=["baseline"], folds=3).best for x in (text, text + edited))
+    assert two.unknown_tokens == pytest.approx(2 * one.unknown_tokens, rel=0.02)
+
+
+def test_a_test_set_that_overlaps_the_training_data_is_reported(sample):
+    apart, shared = (tagger.compare(sample[:200], sample[n:250], ["baseline"]) for n in (200, 150))
+    assert apart.overlap == 0 and "overlap" not in str(apart)
+    assert shared.to_dict()["overlap"] == sample[150:200].token_count / sample[150:250].token_count
+    assert f"overlap: {shared.overlap:.0%}" in shared.data

@@ -3,7 +3,7 @@ from tagger.evaluation.disagreements import disagreements
 
 
 def among(gold, *outputs, limit=10):
-    return disagreements([tagger.evaluate(output, gold).tagging for output in outputs], limit)
+    return disagreements([tagger.evaluate(output, gold).prediction for output in outputs], limit)
 
 
 def test_only_places_where_the_taggers_differ_are_shown(tagged):

@@ -110,7 +110,7 @@ def test_accuracy_is_that_of_the_models_tags(sample, greedy):
     [
         ("DT NN SYM", "DET NOUN SYM"),
         ("B-PER O O O O B-LOC", "B-person O O O O B-location"),
-        ("B-PER O O O O B-LOC", "PER O O O O LOC"),
+        ("B-PER O O O O B-LOC", "person O O O O place"),
         ("B-PER O O", "NNP VBZ RB"),
         ("NNP VBZ RB", "B-PER O O"),
     ],
@@ -131,7 +131,7 @@ def test_feature_columns_are_dropped_or_asked_for():
     assert tagger.evaluate(tagger.train(narrow, "baseline"), wide).accuracy == 1
     model = tagger.train(wide * 5, "memm")
     assert tagger.evaluate(model, wide).accuracy == 1
-    with pytest.raises(TaggerError, match="--feature-columns"):
+    with pytest.raises(TaggerError, match="feature_columns="):
         tagger.evaluate(model, narrow)
 
 

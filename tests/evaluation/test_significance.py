@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from tagger.evaluation.significance import (
-    Tally,
+    SentenceCounts,
     difference_interval,
     holm,
     interval,
@@ -19,7 +19,7 @@ def clustered_pair(random, sentences, error_rates=(0.05, 0.05)):
     hardness = random.gamma(2, 1 / 2, sentences)
     rates = [rate * hardness * random.gamma(1 / 2, 2, sentences) for rate in error_rates]
     errors = [random.binomial(lengths, np.minimum(rate, 1)) for rate in rates]
-    return [Tally(2 * (lengths - wrong), 2 * lengths) for wrong in errors]
+    return [SentenceCounts(2 * (lengths - wrong), 2 * lengths) for wrong in errors]
 
 
 def test_equally_good_taggers_are_told_apart_one_time_in_twenty():
@@ -30,7 +30,7 @@ def test_equally_good_taggers_are_told_apart_one_time_in_twenty():
 
     # The errors do cluster: a test that took tokens for independent would reject far too often.
     def by_token(pair):
-        first, second = (int((tally.totals - tally.hits).sum()) // 2 for tally in pair)
+        first, second = (int((counts.totals - counts.hits).sum()) // 2 for counts in pair)
         return stats.binomtest(first, first + second).pvalue
 
     assert np.mean([by_token(pair) < 0.05 for pair in pairs]) > 0.15
@@ -45,23 +45,25 @@ def test_a_real_difference_is_found(sentences):
 def test_p_values_equal_those_of_every_possible_swap():
     random = np.random.default_rng(3)
     totals = random.integers(4, 9, (3, 10))  # As in F1, the denominators differ too.
-    tallies = [Tally(random.integers(0, row + 1), row) for row in totals]
+    taggers = [SentenceCounts(random.integers(0, row + 1), row) for row in totals]
 
     def exact(a, b):
         def swapped(x, y, swap):
-            return Tally(np.where(swap, y.hits, x.hits), np.where(swap, y.totals, x.totals)).score
+            return SentenceCounts(
+                np.where(swap, y.hits, x.hits), np.where(swap, y.totals, x.totals)
+            ).score
 
         gaps = [abs(swapped(a, b, s) - swapped(b, a, s)) for s in product([0, 1], repeat=10)]
         return np.mean(np.array(gaps) >= abs(a.score - b.score) - 1e-12)
 
-    expected = [exact(tallies[i], tallies[j]) for i, j in [(0, 1), (0, 2), (1, 2)]]
-    assert paired_p_values(tallies) == pytest.approx(expected, abs=0.015)
+    expected = [exact(taggers[i], taggers[j]) for i, j in [(0, 1), (0, 2), (1, 2)]]
+    assert paired_p_values(taggers) == pytest.approx(expected, abs=0.015)
 
 
 def test_identical_taggers_and_single_sentences_prove_nothing():
-    tally = clustered_pair(np.random.default_rng(4), 50)[0]
-    assert paired_p_values([tally, tally])[0] == 1
-    perfect, hopeless = (Tally(np.array([hits]), np.array([200])) for hits in (200, 0))
+    counts = clustered_pair(np.random.default_rng(4), 50)[0]
+    assert paired_p_values([counts, counts])[0] == 1
+    perfect, hopeless = (SentenceCounts(np.array([hits]), np.array([200])) for hits in (200, 0))
     assert paired_p_values([perfect, hopeless])[0] == 1
     assert interval(perfect)[0] < 0.5
 
@@ -83,6 +85,6 @@ def test_intervals_cover_the_truth_nineteen_times_in_twenty():
 
 @pytest.mark.parametrize("right", [0, 150, 200])
 def test_one_token_sentences_give_wilsons_interval(right):
-    tally = Tally(2 * (np.arange(200) < right), np.full(200, 2))
+    counts = SentenceCounts(2 * (np.arange(200) < right), np.full(200, 2))
     expected = stats.binomtest(right, 200).proportion_ci(method="wilson")
-    assert interval(tally) == pytest.approx(tuple(expected), abs=5e-4)
+    assert interval(counts) == pytest.approx(tuple(expected), abs=5e-4)
