@@ -100,6 +100,8 @@ def _columns(path: str, reading: dict[str, Any], is_conllu: bool) -> dict[str, C
                     columns[name] = read_corpus(path, **options | {"label": name})
     finally:
         logging.disable(logging.NOTSET)
+    if "9" in columns:  # The format has no numbered columns.
+        return {}
     return {name: x for name, x in columns.items() if bool(x.column) == is_conllu}
 
 
