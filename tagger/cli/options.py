@@ -74,5 +74,5 @@ def check_output(path: str, sources: Iterable[str | None]) -> None:
         if found := named.lookup(source):
             files += [file for file in found[0].paths(None) if isinstance(file, Path)]
         else:
-            files += map(file_behind, files_in([source]))
+            files += map(file_behind, files_in([source], quiet=True))
     check_writable(path, files)

@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,8 @@ def check_writable(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """Refuse an output path now, rather than after the work that it is to hold."""
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise TaggerError(f"expected the path of a file to write, not {path!r:.60}")
+    if path == "-":
+        return
     target = Path(path)
     if target.is_dir():
         raise TaggerError(f"cannot write {path}: it is a folder")
@@ -30,8 +33,15 @@ def check_writable(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
 
 @contextmanager
 def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once it is complete and on disk."""
+    """A file that takes the place of `path` only once it is complete and on disk.
+
+    The path `-` stands for standard output.
+    """
     check_writable(path)
+    if path == "-":
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
     target = Path(path).resolve()
     draft = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
     try:

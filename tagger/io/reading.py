@@ -12,17 +12,20 @@ from typing import Any, cast
 
 from tagger.core.corpus import Corpus, CorpusBuilder, Sentences, check_strings
 from tagger.errors import TaggerError, TaggerWarning
-from tagger.io import named, tagsets
+from tagger.io import checks, named, tagsets
 from tagger.io.escapes import unescaped
 from tagger.io.files import PathLike
 from tagger.io.formats import FORMATS, OFFSET_UNITS, brat
-from tagger.io.formats.base import Choice, LabelledSentence, Report, UnclearError, UnlabelledError
+from tagger.io.formats.base import Choice, LabelledSentence, Report, UnclearError, UnlabelledError, split_names
+from tagger.io.formats.column_choice import guess_words, label_candidates, named_column
+from tagger.io.formats.delimiters import find_dialect
+from tagger.io.formats.table import Table
+from tagger.io.packing import Packer, joined
 from tagger.io.formats.records import RecordsInMemory, read_records
 from tagger.io.formats.shapes import is_record
 from tagger.io.sources import Input, Lines, files_in, name_of, open_lines
 from tagger.limits import MAX_TAGS, MAX_TOKEN_CHARACTERS
 
-_LONG_SENTENCE = 5_000
 _READERS = {name: import_module(f"tagger.io.formats.{name}") for name in FORMATS}
 
 
@@ -40,15 +43,25 @@ def read_corpus(
     split: str | None = None,
     conllu_label: str | None = None,
 ) -> Corpus:
-    """Read a named corpus, a file, a folder, `-` for standard input, or a list of these.
+    """Read tagged sentences. The format and the columns are recognised unless they are given.
 
-    The format and the columns are recognised unless given. A column is given by its name or by
-    its number from 1. `split` is the part to read of a named corpus that has no `:split`, and
-    `conllu_label` is the column to read of CoNLL-U files if `label` is not given.
+    A column is given by its name or by its number, counted from 1.
 
-    `source` may also be records in memory, of any shape that a JSON file may hold. `offsets` is
-    the unit that their spans count, such as "characters" or "utf-16". The default is
-    the one that fits.
+    Args:
+        source: A named corpus, a file, a folder, `-` for standard input, or a list of these. It
+            may also be records in memory, of any shape that a JSON file may hold.
+        format: The format of the files, such as "columns" or "conllu".
+        word_column: The column or JSON key of the words.
+        label: The column or JSON key of the labels, or several columns. In CoNLL-U, "all" is
+            those of UPOS, XPOS, features and lemmas that the files fill.
+        feature_columns: More columns for a model to see beside each word.
+        encoding: The encoding of the files.
+        tagset: "universal" maps parts of speech to the 12 universal tags.
+        label_names: Names for labels that are numbers from 0.
+        offsets: The unit that the spans of records count, such as "characters" or "utf-16". The
+            default is the one that fits.
+        split: The part to read of a named corpus that has no `:split`.
+        conllu_label: The column to read of CoNLL-U files if `label` is not given.
     """
     sources: list[Any] = (
         list(source) if isinstance(source, Iterable) and not isinstance(source, str) else [source]
@@ -64,9 +77,9 @@ def read_corpus(
     if tagset not in (None, "universal"):
         raise TaggerError(f"unknown tag set {tagset!r}; the only one is 'universal'")
     word = None if word_column is None else str(word_column)
-    tag = str(label) if isinstance(label, str | int) else ",".join(_listed(label)) or None
+    tag = str(label) if isinstance(label, str | int) else ",".join(split_names(label)) or None
     choice = Choice(
-        word, tag, _listed(feature_columns), conllu_label, names_given=bool(label_names)
+        word, tag, split_names(feature_columns), conllu_label, names_given=bool(label_names)
     )
     choice = replace(choice, offsets=offsets, encoding=encoding)
 
@@ -84,11 +97,13 @@ def read_corpus(
             part = entry.select(part, part_name)
         else:
             part, report = _read(name_of(item), _files_of(item), format, choice, encoding)
+            checks.check_sentences(part, report, format_given=format is not None)
+            checks.check_labels(part)
         _announce(part, report)
         if label_names is not None:
-            part = tagsets.name_numbers(part, _listed(label_names))
+            part = tagsets.name_numbers(part, split_names(label_names))
         parts.append(tagsets.to_universal(part) if tagset else part)
-    return _joined(parts)
+    return joined(parts)
 
 
 def as_corpus(data: Any) -> Corpus:
@@ -102,11 +117,21 @@ def as_corpus(data: Any) -> Corpus:
     return read_corpus(items) if first and is_record(first[0]) else Corpus.of(items)
 
 
-def _listed(items: str | int | Iterable[str | int] | None) -> tuple[str, ...]:
-    if items is None or items == "none":
-        return ()
-    parts = str(items).split(",") if isinstance(items, str | int) else items
-    return tuple(filter(None, (str(part).strip() for part in parts)))
+def label_columns(path: PathLike, encoding: str = "utf-8", word_column: str | int | None = None) -> list[int]:
+    """The number, from 1, of each column of a table that could hold labels; none in other files."""
+    with open_lines(path, encoding) as lines:
+        if recognise_format(lines.head) != "columns" or not (dialect := find_dialect(lines.head)):
+            return []
+        table = Table(lines, dialect)
+    if not table.columns:
+        return []
+    word = named_column(table, str(word_column)) if word_column else guess_words(table)
+    return sorted(column + 1 for column in label_candidates(table, word))
+
+
+def recognise_format(head: Sequence[str]) -> str | None:
+    """The format of a tokenised file that starts with these lines, whatever the file's name."""
+    return next((name for name, reader in _READERS.items() if reader.recognise(head)), None)
 
 
 def _files_of(path: PathLike) -> list[PathLike]:
@@ -121,7 +146,7 @@ def _files_of(path: PathLike) -> list[PathLike]:
 def _read(
     name: str, paths: Sequence[Input], format: str | None, choice: Choice, encoding: str
 ) -> tuple[Corpus, Report]:
-    parts, report = _Parts(), Report()
+    parts, report = Packer(), Report()
     unclear: dict[Input, TaggerError] = {}
     unlabelled: list[TaggerError] = []
     for path in (paths := brat.annotation_files(paths, report)):
@@ -145,13 +170,13 @@ def _read(
 
 
 def _read_from_memory(records: RecordsInMemory, choice: Choice) -> tuple[Corpus, Report]:
-    parts, report = _Parts(), Report(place="record")
+    parts, report = Packer(), Report(place="record")
     for sentence in read_records(enumerate(records.values, 1), "objects", records, choice, report):
         parts.add(sentence, records, report)
     return _built(records.name, parts, choice, report), report
 
 
-def _built(name: str, parts: "_Parts", choice: Choice, report: Report) -> Corpus:
+def _built(name: str, parts: Packer, choice: Choice, report: Report) -> Corpus:
     try:
         corpus = parts.build(name)
     except TaggerError as error:
@@ -185,68 +210,12 @@ def _sentences(
     if first is None and not format:
         format = "columns"
     if first and first.count("\0") > len(first) // 4:
-        raise UnclearError(f"{lines.name} is not text, or it is UTF-16: try `encoding='utf-16-le'`")
-    format = format or next((x for x in _READERS if _READERS[x].recognise(lines.head)), None)
+        advice = ", or it is UTF-16: try `encoding='utf-16-le'`" * ("16" not in choice.encoding)
+        raise UnclearError(f"{lines.name} is not text{advice}")
+    format = format or recognise_format(lines.head)
     if format is None:
         raise UnclearError(
             f"{lines.name} does not look like a tagged corpus: it starts {first!r:.60}. "
             f"If it is one, name its format with `format=`: {', '.join(FORMATS)}"
         )
     yield from _READERS[format].read(lines, choice, report)
-
-
-class _Parts:
-    """Packs sentences into a corpus. A file with other label columns starts a new part of it."""
-
-    def __init__(self) -> None:
-        self._parts: list[tuple[CorpusBuilder, list[str], bool]] = []
-        self._file: Lines | None = None
-
-    def add(self, sentence: LabelledSentence, lines: Lines, report: Report) -> None:
-        if lines is not self._file:
-            self._file, names = lines, list(sentence.labels)
-            if not self._parts or self._parts[-1][1:] != (names, sentence.is_gold):
-                limit = None if names[0] in ("lemma", "feats") else MAX_TAGS
-                self._parts.append((CorpusBuilder(limit), names, sentence.is_gold))
-            self._parts[-1][0].start_file(lines.name)
-        _add(sentence, self._parts[-1][0], lines, report)
-
-    def build(self, name: str) -> Corpus:
-        parts = [builder.build(name, names, is_gold) for builder, names, is_gold in self._parts]
-        return _joined(parts or [Corpus.of([])])
-
-
-def _joined(parts: Sequence[Corpus]) -> Corpus:
-    corpus = Corpus.join(parts)
-    names = chain.from_iterable(list(part.columns)[1:] for part in parts)
-    if lost := [name for name in dict.fromkeys(names) if name not in corpus.columns]:
-        message = f"{corpus.name}: left out {', '.join(lost)}, which only some of the files hold"
-        warnings.warn(message, TaggerWarning, stacklevel=3)
-    return corpus
-
-
-def _add(sentence: LabelledSentence, builder: CorpusBuilder, lines: Lines, report: Report) -> None:
-    line, words, labels, features, word_lines, text, _ = sentence
-    columns, word_lines = list(labels.values()), word_lines or [line] * len(words)
-    if "" in words:
-        for word, word_line in zip(words, word_lines, strict=True):
-            if not word:
-                report.note("skipped labels with no word", lines.name, word_line)
-        columns = [list(compress(column, words)) for column in columns]
-        features = [list(compress(column, words)) for column in features]
-        words, word_lines, text = list(filter(None, words)), list(compress(word_lines, words)), None
-    if not words:
-        return
-    if len(words) > _LONG_SENTENCE:
-        report.note(
-            f"sentences of over {_LONG_SENTENCE:,} tokens, which may lack breaks", lines.name, line
-        )
-    try:
-        if max(map(len, words)) > MAX_TOKEN_CHARACTERS:
-            check_strings(words)
-        if "" in columns[0]:
-            raise TaggerError(f"the token {words[columns[0].index('')]!r:.40} lacks its label")
-        seen = list(zip(words, *features, strict=True)) if features else words
-        builder.add(seen, columns, word_lines, text)
-    except TaggerError as error:
-        raise lines.error(line, error) from None

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import Any, NamedTuple, TextIO
 
 from tagger.errors import TaggerError
-from tagger.io.formats import roles
+from tagger.io.formats import column_values, headers
 from tagger.io.formats.base import find_column, key_of
 from tagger.io.formats.jsonl import decode_values
 from tagger.limits import MAX_LINE_CHARACTERS
@@ -74,14 +74,16 @@ def holds_records(head: Sequence[str], name: str) -> bool:
     rows = [row for _, row in numbered if len(row) == table.width]
     if not rows:
         return False
-    words = roles.find_named(rows[0], [x for x in roles.WORD_NAMES if not x.startswith("text")])
+    words = headers.find_named(rows[0], [x for x in headers.WORD_NAMES if not x.startswith("text")])
     named = bool(found) or words is not None
     if table.width == 1 and not named and len(widths := {len(row[0].split()) for row in rows}) == 1:
         rows = [row[0].split() for row in rows] if min(widths) else rows  # columns parted by spaces
     columns = list(zip(*rows[named:], strict=True))
     if not columns:
         return bool(found)
-    prose = [roles.share([x for x in cells if x], _SEVERAL_WORDS.search) for cells in columns]
+    prose = [
+        column_values.share([x for x in cells if x], _SEVERAL_WORDS.search) for cells in columns
+    ]
     gaps = sum(not head[start + n - 2].strip() for n, _ in numbered[1:])
     has_sentence_breaks = 0 < gaps < len(numbered) / 2
     has_tags = any(map(_holds_tags, columns[1:]))
@@ -93,7 +95,7 @@ def holds_records(head: Sequence[str], name: str) -> bool:
         if (has_tags or has_stops or has_sentence_breaks) and prose[text] < 0.4:
             if has_tags or not prose[text]:
                 return False
-        elif roles.names_columns(rows[0]) and not prose[text]:
+        elif headers.names_columns(rows[0]) and not prose[text]:
             return False
         if prose[text] or not any(columns[text]):
             return True
@@ -108,8 +110,8 @@ def holds_records(head: Sequence[str], name: str) -> bool:
 
 
 def _holds_tags(cells: Sequence[str]) -> bool:
-    capitals = roles.share(cells, lambda cell: cell.isupper() and " " not in cell)
-    return roles.holds_known_labels(cells) or (capitals > 0.5 and len(set(cells)) > 1)
+    capitals = column_values.share(cells, lambda cell: cell.isupper() and " " not in cell)
+    return column_values.holds_known_labels(cells) or (capitals > 0.5 and len(set(cells)) > 1)
 
 
 def _lines(stream: TextIO, name: str) -> Iterator[str]:

@@ -24,7 +24,7 @@ def test_text_loses_its_byte_order_mark_and_keeps_its_line_ends(tmp_path, monkey
 def test_undecodable_bytes_are_refused_with_their_line(tmp_path, line):
     (tmp_path / "a").write_bytes(b"ok\n" * (line - 1) + b"caf\xe9\n" + b"ok\n" * 9)
     message = f"a, line {line}: .*`encoding=`"
-    with pytest.raises(TaggerError, match=message), open_lines(tmp_path / "a") as lines:
+    with pytest.raises(TaggerError, match=message), open_lines(tmp_path / "a", "utf-8") as lines:
         list(lines)
     with open_lines(tmp_path / "a", "latin-1") as lines:
         assert list(lines)[line - 1] == "café"

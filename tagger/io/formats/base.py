@@ -39,7 +39,7 @@ class Choice:
 
     word: str | None = None
     label: str | None = None
-    """In CoNLL-U it may also be `all`, or several columns with commas between them."""
+    """It may be several columns with commas between them, or in CoNLL-U `all`."""
     features: tuple[str, ...] = ()
     conllu_label: str | None = None
     """The label of CoNLL-U files when `label` is not given."""
@@ -50,6 +50,16 @@ class Choice:
     """The unit in which spans are counted."""
     encoding: str = "utf-8"
     """That of any other file that a reader opens."""
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return split_names(self.label)
+
+
+def split_names(names: str | int | Iterable[str | int] | None) -> tuple[str, ...]:
+    """The names in a list, or in a string with commas between them."""
+    parts = str(names).split(",") if isinstance(names, str | int) else names or ()
+    return () if names == "none" else tuple(filter(None, (str(part).strip() for part in parts)))
 
 
 @dataclass

@@ -17,8 +17,9 @@ from tagger.io.formats.base import (
     check_distinct,
     find_column,
     split_fields,
+    split_names,
 )
-from tagger.io.formats.roles import names_columns
+from tagger.io.formats.headers import names_columns
 from tagger.io.sources import Lines
 
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
@@ -27,7 +28,7 @@ _DECLARATION = re.compile(r"#\s*global\.columns\s*=(.*)")
 _TEXT = re.compile(r"#\s*text\s*=(.*)")
 _NEW_PARAGRAPH = re.compile(r"#\s*new(par|doc)\b")
 _RANGE = re.compile(r" *(\d{1,9})-(\d{1,9})\s")
-_WORD_LABELS = ("upos", "xpos", "feats", "lemma")  # the columns that `label="all"` stands for
+WORD_LABELS = ("upos", "xpos", "feats", "lemma")  # the columns that `label="all"` stands for
 _SYNONYMS = {"pos": "upos", "upostag": "upos", "xpostag": "xpos", "word": "form"}
 
 Getter = Callable[[list[str]], str]
@@ -109,7 +110,7 @@ def _fields(line: str, width: int) -> list[str]:
 def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledSentence]:
     table = _Columns(lines.head)
     word, *features = map(table.resolve, (choice.word or "form", *choice.features))
-    names = table.label_columns(choice.label or choice.conllu_label)
+    names = table.label_columns(choice.labels or split_names(choice.conllu_label))
     for name in names:
         check_distinct(lines.name, name, [word, *features])
     for name in (word, *features):
@@ -220,11 +221,10 @@ class _Columns:
             return wanted
         return next((key for key in self.keys if key.lower() == wanted.lower()), wanted)
 
-    def label_columns(self, wanted: str | None) -> list[str]:
+    def label_columns(self, names: Sequence[str]) -> list[str]:
         """The columns that `upos`, `upos,lemma` or `all` names. By default, UPOS or the last."""
-        names = [name.strip() for name in (wanted or "").split(",") if name.strip()]
         if [name.lower() for name in names] == ["all"]:
-            names = [name for name in _WORD_LABELS if name in self.names and self.values(name)]
+            names = [name for name in WORD_LABELS if name in self.names and self.values(name)]
         default = ["upos"] if "upos" in self.names or not self.names else self.names[-1:]
         return list(dict.fromkeys(map(self.resolve, names))) or default
 

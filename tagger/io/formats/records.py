@@ -7,7 +7,7 @@ from typing import Any
 
 from tagger.core.corpus import UNNAMED
 from tagger.errors import TaggerError
-from tagger.io.formats import roles
+from tagger.io.formats import headers
 from tagger.io.formats.annotations import SpanRecord, label_tokens, placed, sentence_text
 from tagger.io.formats.base import Choice, LabelledSentence, Report, UnlabelledError
 from tagger.io.formats.offsets import in_characters
@@ -98,10 +98,10 @@ def _tag_key(sample: Sequence[Record], choice: Choice) -> str | None:
     fields = {key: value for key, value in fields.items() if key not in (*_NOT_TAGS, *features)}
     lists = {key: value for key, value in fields.items() if _is_list_of_tags(value)}
     joined = {key: value for key, value in fields.items() if isinstance(value, str)}
-    key = find_key(lists, choice.label, roles.LABEL_NAMES)
+    key = find_key(lists, choice.label, headers.LABEL_NAMES)
     if key is None and choice.label is None and len(lists) == 1:
         key = next(iter(lists))
-    key = key or find_key(joined, choice.label, roles.LABEL_NAMES)
+    key = key or find_key(joined, choice.label, headers.LABEL_NAMES)
     if key is None or choice.label is not None:
         return key
     # Beside spans, a key such as `tags` may describe the whole record.

@@ -10,7 +10,7 @@ from numbers import Real
 from typing import Any
 
 from tagger.errors import TaggerError
-from tagger.io.formats import roles
+from tagger.io.formats import headers
 from tagger.io.formats.annotations import Extent, Span
 from tagger.io.formats.base import find_column, split_fields
 
@@ -55,7 +55,7 @@ class Record:
         text, tokens = text if isinstance(text, str) else None, items(tokens)
         if tokens and all(isinstance(token, Mapping) for token in tokens):
             columns = _columns(tokens, text)
-            tokens = columns.pop(find_key(columns, None, (*roles.WORD_NAMES, "orth")) or "", tokens)
+            tokens = columns.pop(find_key(columns, None, (*headers.WORD_NAMES, "orth")) or "", tokens)
             fields |= columns
         return cls(text, strings(tokens, key) if tokens or not text else None, fields)
 
@@ -154,7 +154,7 @@ def _unpacked(value: Any) -> Any:
 
 def _columns(tokens: list[Any], text: str | None) -> dict[str, list[Any]]:
     """A list for each key of the tokens. spaCy's have only offsets, and include white space."""
-    if text and not find_key(tokens[0], None, (*roles.WORD_NAMES, "orth")):
+    if text and not find_key(tokens[0], None, (*headers.WORD_NAMES, "orth")):
         with suppress(KeyError, TypeError):
             spelled = [{**token, "text": text[token["start"] : token["end"]]} for token in tokens]
             tokens = [token for token in spelled if token["text"].strip()] or spelled
@@ -191,7 +191,7 @@ def find_key(fields: Mapping[str, Any], wanted: str | None, usual: Sequence[str]
     if wanted in fields:
         return wanted
     keys = [key for key, value in fields.items() if value is not None]
-    column = roles.find_named(keys, usual) if wanted is None else find_column(wanted, keys)
+    column = headers.find_named(keys, usual) if wanted is None else find_column(wanted, keys)
     return None if column is None else keys[column]
 
 

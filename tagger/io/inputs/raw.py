@@ -16,7 +16,7 @@ from tagger.core.results import character_offsets, document_bounds
 from tagger.errors import TaggerError
 from tagger.io.files import PathLike
 from tagger.io.inputs.chunk import Chunk, Part, Reading, check_is_text
-from tagger.io.sources import name_of
+from tagger.io.sources import LINE, name_of
 from tagger.limits import MAX_LINE_CHARACTERS
 from tagger.segment.segmenter import Segmenter
 
@@ -24,7 +24,6 @@ Parts = Iterable[tuple[str, str | None]]
 """Each part of a text, with the character after it if that is known. After the last comes None."""
 
 _TAIL_CHARACTERS = 6_000
-_LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
 _NAME = r'(?:"[\w ]+"|\w+)'
 
 # How a file starts that is not running text, whatever its name; and the option that reads it.
@@ -62,7 +61,7 @@ def _batch(
             batch = segmenter.segment([text])
             start, end = character_offsets(batch)
         else:
-            lines = _LINE.findall(text)
+            lines = LINE.findall(text)
             segmenter = Segmenter(None) if format == "tokens" else segmenter
             batch = segmenter.segment(lines, one_sentence_each=True)
             line_starts = bounds_of(map(len, lines))[:-1].repeat(np.diff(document_bounds(batch)))

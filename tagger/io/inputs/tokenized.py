@@ -1,6 +1,5 @@
 """CoNLL-U and other tables with a word in each row, in chunks."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
@@ -16,12 +15,11 @@ from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
 from tagger.io.files import PathLike
 from tagger.io.formats import columns, conllu
+from tagger.io.formats.vertical import is_xml_tag
 from tagger.io.inputs.chunk import Chunk, Part, Reading, check_is_text
-from tagger.io.sources import Lines, name_of
+from tagger.io.sources import LINE, Lines, name_of
 
 _CHARACTERS_PER_ROW = 25
-_LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
-_XML_TAG = re.compile(r"\s*<[/?!]?[^\W\d][^\t]*>\s*")
 
 
 def table_chunks(stream: TextIO, path: PathLike, format: str, reading: Reading) -> Iterator[Chunk]:
@@ -30,7 +28,7 @@ def table_chunks(stream: TextIO, path: PathLike, format: str, reading: Reading) 
     check_is_text("".join(lines.head[:100]), lines.name)
     # A file that is named as CoNLL-U may be another table, which `train` would read as well.
     is_conllu = format == "conllu" and (bool(reading.input) or not _is_other_table(lines.head))
-    keeps_xml = reading.output == "vertical" and any(map(_XML_TAG.fullmatch, lines.head))
+    keeps_xml = reading.output == "vertical" and any(map(is_xml_tag, lines.head))
     names = conllu.column_names(lines.head)
     sentences = _conllu_sentences(lines, names) if is_conllu else _other_sentences(lines, reading)
     groups = in_groups(sentences, lambda x: len(x[0]), reading.size // _CHARACTERS_PER_ROW)
@@ -116,7 +114,7 @@ class _Source:
         """Where each word starts in the file; and the XML before each word, and after the last."""
         if not self._kept:
             return np.zeros(len(words), np.int64), []
-        self._lines += _LINE.findall("".join(self._taken))
+        self._lines += LINE.findall("".join(self._taken))
         offsets, xml, done = [], [], 0
         rows = [line - self._first_line for line in word_lines]
         starts = bounds_of(map(len, self._lines)) + self._first_offset
@@ -130,8 +128,8 @@ class _Source:
         return np.array(offsets, np.int64), xml
 
     def _xml(self, first: int, last: int) -> str:
-        lines = filter(_XML_TAG.fullmatch, self._lines[first:last])
-        return "".join(line.rstrip("\r\n") + "\n" for line in lines)
+        lines = (line.rstrip("\r\n") for line in self._lines[first:last])
+        return "".join(line + "\n" for line in filter(is_xml_tag, lines))
 
 
 def _start_of_cell(line: str, word: str) -> int:

@@ -40,6 +40,10 @@ def table(row, before="", between="\n"):
     )
 
 
+def words_of(sentences):
+    return [words for words, _ in sentences]
+
+
 CLEAN = table("{word}\t{ner}")
 SAME_AS_CLEAN = {
     "byte-order mark": "\ufeff" + CLEAN,
@@ -299,13 +303,13 @@ def test_what_is_not_tagged_is_refused(read, text):
 def test_words_to_tag_need_no_labels(tmp_path, text):
     (tmp_path / "new").write_text(text)
     with open_lines(tmp_path / "new") as lines:
-        assert list(untagged(lines)) == [["Ada", "left", "Oslo", "."], ["She", "waved"]]
+        assert words_of(untagged(lines)) == [["Ada", "left", "Oslo", "."], ["She", "waved"]]
 
 
 def test_words_to_tag_bring_their_feature_columns(tmp_path):
     (tmp_path / "new").write_text(table("{word} {pos}"))
     with open_lines(tmp_path / "new") as lines:
-        assert list(untagged(lines, [{"NNP"}])) == TAGS
+        assert words_of(untagged(lines, [{"NNP"}])) == TAGS
     with open_lines(tmp_path / "new") as lines, pytest.raises(TaggerError, match="needs 2 more"):
         list(untagged(lines, [{"NNP"}, {"O"}]))
 
@@ -313,14 +317,14 @@ def test_words_to_tag_bring_their_feature_columns(tmp_path):
 def test_feature_columns_are_found_by_their_values(tmp_path):
     (tmp_path / "new").write_text(table("{word} {ner} {pos}"))
     with open_lines(tmp_path / "new") as lines:
-        assert list(untagged(lines, [{"NNP", "VBD"}])) == TAGS
+        assert words_of(untagged(lines, [{"NNP", "VBD"}])) == TAGS
     with open_lines(tmp_path / "new") as lines, pytest.warns(TaggerWarning, match="no column"):
         list(untagged(lines, [{"NOUN"}]))
 
 
 def test_sentences_in_a_table_are_not_taken_for_words(tmp_path):
     (tmp_path / "new").write_text("id,text\n1,Ada left Oslo.\n2,She waved at us.\n")
-    with open_lines(tmp_path / "new") as lines, pytest.raises(TaggerError, match="--input lines"):
+    with open_lines(tmp_path / "new") as lines, pytest.raises(TaggerError, match="`text_column=`"):
         list(untagged(lines))
 
 
