@@ -197,7 +197,7 @@ def _are_bare_types(labels: Sequence[str], label_ids: Ints, outside: str) -> boo
         return True
     # Most tokens lie outside any span. Tag sets that use `O` for a class have one-letter tags.
     counts = np.bincount(label_ids, minlength=len(labels))
-    commonest = labels[counts.argmax()] == "O" and 3 * counts.max() >= len(label_ids)
+    commonest = labels[int(counts.argmax())] == "O" and 3 * counts.max() >= len(label_ids)
     return commonest and 2 * sum(len(x) > 1 for x in types) > len(types)
 
 

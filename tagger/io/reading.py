@@ -6,25 +6,31 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from importlib import import_module
-from itertools import chain, compress, islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, cast
 
-from tagger.core.corpus import Corpus, CorpusBuilder, Sentences, check_strings
+from tagger.core.corpus import Corpus, Sentences
 from tagger.errors import TaggerError, TaggerWarning
 from tagger.io import checks, named, tagsets
 from tagger.io.escapes import unescaped
 from tagger.io.files import PathLike
 from tagger.io.formats import FORMATS, OFFSET_UNITS, brat
-from tagger.io.formats.base import Choice, LabelledSentence, Report, UnclearError, UnlabelledError, split_names
+from tagger.io.formats.base import (
+    Choice,
+    LabelledSentence,
+    Report,
+    UnclearError,
+    UnlabelledError,
+    split_names,
+)
 from tagger.io.formats.column_choice import guess_words, label_candidates, named_column
 from tagger.io.formats.delimiters import find_dialect
-from tagger.io.formats.table import Table
-from tagger.io.packing import Packer, joined
 from tagger.io.formats.records import RecordsInMemory, read_records
 from tagger.io.formats.shapes import is_record
+from tagger.io.formats.table import Table
+from tagger.io.packing import Packer, joined
 from tagger.io.sources import Input, Lines, files_in, name_of, open_lines
-from tagger.limits import MAX_TAGS, MAX_TOKEN_CHARACTERS
 
 _READERS = {name: import_module(f"tagger.io.formats.{name}") for name in FORMATS}
 
@@ -117,7 +123,9 @@ def as_corpus(data: Any) -> Corpus:
     return read_corpus(items) if first and is_record(first[0]) else Corpus.of(items)
 
 
-def label_columns(path: PathLike, encoding: str = "utf-8", word_column: str | int | None = None) -> list[int]:
+def label_columns(
+    path: PathLike, encoding: str = "utf-8", word_column: str | int | None = None
+) -> list[int]:
     """The number, from 1, of each column of a table that could hold labels; none in other files."""
     with open_lines(path, encoding) as lines:
         if recognise_format(lines.head) != "columns" or not (dialect := find_dialect(lines.head)):

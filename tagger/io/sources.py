@@ -80,7 +80,8 @@ def _files_under(folder: Path, prose: bool) -> tuple[list[PathLike], list[Path]]
         raise TaggerError(f"cannot read {error.filename}: {error.strerror}")
 
     others = [_HIDDEN, _ABOUT_THE_FOLDER, _OTHER_KINDS] + [_UNTAGGED] * (not prose)
-    files, passed, seen = [], [], {folder.resolve()}
+    files: list[Path] = []
+    passed, seen = [], {folder.resolve()}
     for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
         for path in sorted(Path(parent, name) for name in folders):
             if _HIDDEN.fullmatch(path.name) or path.resolve() in seen:  # Links may form a circle.

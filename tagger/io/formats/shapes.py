@@ -55,7 +55,9 @@ class Record:
         text, tokens = text if isinstance(text, str) else None, items(tokens)
         if tokens and all(isinstance(token, Mapping) for token in tokens):
             columns = _columns(tokens, text)
-            tokens = columns.pop(find_key(columns, None, (*headers.WORD_NAMES, "orth")) or "", tokens)
+            tokens = columns.pop(
+                find_key(columns, None, (*headers.WORD_NAMES, "orth")) or "", tokens
+            )
             fields |= columns
         return cls(text, strings(tokens, key) if tokens or not text else None, fields)
 

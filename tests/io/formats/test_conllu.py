@@ -134,8 +134,8 @@ def test_all_means_the_columns_that_every_file_fills(tmp_path):
 
 
 def test_lemmas_may_outnumber_the_limit_on_labels(read):
-    text = "".join(f"1\tw{i}\tl{i}\tX" + "\t_" * 6 + "\n\n" for i in range(MAX_TAGS + 1))
-    assert len(read(text, label="lemma")) == MAX_TAGS + 1
+    text = "".join(f"{i + 1}\tw{i}\tl{i}\tX" + "\t_" * 6 + "\n" for i in range(MAX_TAGS + 1))
+    assert len(read(text, label="lemma")[0]) == MAX_TAGS + 1
 
 
 @pytest.mark.parametrize("comment", ["# text = Ada can't\n", ""])
