@@ -261,7 +261,8 @@ class Tagger:
         """Divides raw text as the training corpus does. It is loaded only when text comes."""
         from tagger.segment.segmenter import Segmenter
 
-        return Segmenter(self.conventions)
+        words = self.model.featurizer.lexicon.words
+        return Segmenter(self.conventions, self.pipeline.segmentation, words)
 
     @cached_property
     def _bytes(self) -> bytes:

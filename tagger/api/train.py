@@ -31,6 +31,7 @@ from tagger.training.copies import with_versions_together, without_copies
 from tagger.training.dev import dev_scorer
 from tagger.training.fit import fit
 from tagger.training.old_labels import reconcile_labels
+from tagger.training.segmentation import learn_segmentation
 from tagger.training.settings import Settings, settings_for
 from tagger.training.templates import new_featurizer
 
@@ -103,7 +104,10 @@ def train(
     corpus = with_versions_together(given if keep_copies else without_copies(given))
     if progress and (copies := len(given) - len(corpus)):
         logging.getLogger("tagger").info("Sentences left out as copies of others: %d.", copies)
-    return Tagger(_train_columns(corpus, chosen, options, start, progress))
+    pipeline = _train_columns(corpus, chosen, options, start, progress)
+    conventions = pipeline.model.featurizer.conventions
+    segmentation = learn_segmentation(corpus, conventions, start.segmentation if start else None)
+    return Tagger(replace(pipeline, segmentation=segmentation))
 
 
 def _train_columns(

@@ -4,21 +4,27 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+import regex
 
 from tagger.core.arrays import Ints
 from tagger.core.batch import word_of
 from tagger.core.corpus import Corpus
 from tagger.features.wordlists import BOUND_PREFIXES, ENGLISH_CLITICS
 
+UNSPACED = r"(?:(?=\w)[\p{lb=ID}\p{lb=CJ}\p{lb=SA}\p{sc=Han}\p{sc=Tibetan}](?<![０-ｚ]))"
+"""A letter of a script that puts no spaces between words, by Unicode's line-breaking classes."""
+
+_LINE_BREAK = re.compile(r"(?<=\w)([-‐\xad]?)[ \t]*[\r\n]\s*(?=\w)")
 _PLAIN_CHARACTERS = str.maketrans(
     "‘’‚‛ʼ´“”„‟‐‑", "''''''\"\"\"\"--", "\N{SOFT HYPHEN}\u200b\u200e\u200f\u2060\ufeff"
 )
 DOUBLE_QUOTES = _STRAIGHT, _OPENING, _CLOSING = '"', "``", "''"
+_LONGEST_QUOTATION = 200  # Tokens.
 _DIRECTED_QUOTES = {"“": "``", "„": "``", "«": "``", "”": "''", "»": "''", "‘": "`"}
 
 # What may stand in for a mark that the corpus never uses, best first.
@@ -69,6 +75,9 @@ class Conventions:
     """Quotation marks are written `` and ''."""
     escapes_slashes: bool = False
     stand_ins: tuple[tuple[str, str], ...] = ()
+    """Marks that the corpus never uses, each with the one that it writes instead."""
+    splits_characters: bool = False
+    """A script without spaces is divided into characters, which a model may join into words."""
 
     @classmethod
     def learn(cls, corpus: Corpus) -> "Conventions":
@@ -94,11 +103,12 @@ class Conventions:
             directs_quotes=count["``"] > count['"'],
             escapes_slashes=words.text.count("\\/") * 2 > words.text.count("/"),
             stand_ins=tuple(_stand_ins(count)),
+            splits_characters=20 * words.unspaced() > len(count),
         )
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> "Conventions":
-        return cls(**{field.name: _frozen(values[field.name]) for field in fields(cls)})
+        return cls(**{name: _frozen(value) for name, value in values.items()})
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -107,7 +117,7 @@ class Conventions:
         """Each word as the corpus would spell it."""
         marks = self._marks
         return [
-            marks.get(word) or (word if word.isascii() and "/" not in word else self._respell(word))
+            marks.get(word) or (word if word.isascii() and word.isalnum() else self._respell(word))
             for word in words
         ]
 
@@ -125,6 +135,8 @@ class Conventions:
         return dict(self.stand_ins) | (_DIRECTED_QUOTES if self.directs_quotes else {})
 
     def _respell(self, word: str) -> str:
+        if "\n" in word or "\r" in word:  # It was wrapped, at a space or with a hyphen.
+            word = _LINE_BREAK.sub(lambda wrap: "" if wrap[1] else " ", word)
         word = plain_characters(word)
         if "/" in word:
             word = re.sub(r"\\+/", "/", word)
@@ -136,16 +148,24 @@ def opening(words: list[Any], bounds: Ints, quotes: Ints) -> list[bool]:
     """Which of the straight quotes at these positions open a quotation."""
     sentences = np.searchsorted(bounds, quotes, side="right")
     starts, ends = bounds[sentences - 1].tolist(), bounds[sentences].tolist()
-    previous, opens = -1, list[bool]()
+    opens, is_open, previous = [], False, -1
     for i, start, end in zip(quotes.tolist(), starts, ends, strict=True):
+        is_first = previous < start
+        is_open &= not is_first
+        near = range(i + 1, min(end, i + _LONGEST_QUOTATION))
+        if i > start and words[i - 1][-1:].isdigit():
+            # It means inches, unless the other marks need it to make pairs.
+            later = [words[j - 1][-1:].isdigit() for j in near if words[j] == _STRAIGHT]
+            starts_pair = not is_open and len(later) % 2 and words[i + 1] not in ("by", "x", ",")
+            if (later.count(False) + is_open) % 2 == 0 and not (starts_pair and all(later)):
+                opens.append(False)
+                continue
         # Quotes alternate, but a sentence may close one that an earlier sentence opened.
-        closes = i == end - 1 or words[i + 1] in (".", ",", ";", ")")
-        if previous >= start:
-            closes |= opens[-1]
-        elif start < i < end - 1 and words[i - 1] in (",", ".", "?", "!"):
-            closes |= words[i + 1].islower() and _STRAIGHT not in words[i + 1 : end]
-        previous = i
-        opens.append(not closes)
+        closes = is_open or i == end - 1 or words[i + 1] in (".", ",", ";", ")")
+        if is_first and not closes and i > start and words[i - 1] in (",", ".", "?", "!"):
+            closes = words[i + 1].islower() and all(words[j] != _STRAIGHT for j in near)
+        previous, is_open = i, not closes
+        opens.append(is_open)
     return opens
 
 
@@ -174,6 +194,10 @@ class _Words:
 
     def total(self, pattern: str) -> int:
         return sum(map(self.count.__getitem__, self.matching(pattern)))
+
+    def unspaced(self) -> int:
+        """How many distinct words begin in a script without spaces."""
+        return len(regex.findall(UNSPACED, "".join(word[:1] for word in self.count)))
 
     def before_period(self) -> tuple[Counter[str], Counter[str]]:
         """Counts of the words before a period inside a sentence, and at its end."""

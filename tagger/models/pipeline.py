@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from tagger.models.analyzer import Analyzer
 from tagger.models.model import Model
+from tagger.models.segmentation import Segmentation
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,6 +13,8 @@ class Pipeline:
     """The main model, which learns the first label column, unless that has too many labels."""
     analyzer: Analyzer | None = None
     """Gives a treebank's other columns from the main model's tags."""
+    segmentation: Segmentation | None = None
+    """How the corpus divides raw text, where that goes beyond its conventions."""
 
     def __post_init__(self) -> None:
         if self.analyzer:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tagger import Corpus, read_corpus
 from tagger.features.conventions import Conventions
-from tagger.io.passage import from_text
+from tagger.segment.segmenter import Segmenter
 
 
 def learn(*sentences):
@@ -34,8 +34,8 @@ WEB = learn('" It is n\'t a well - known firm " ( or a shop / store ) .')
     ],
 )
 def test_text_is_divided_as_the_corpus_is(conventions, tokens):
-    passage = from_text(tokens.replace("|", ""), conventions)
-    assert passage.words == tokens.replace("|", " ").split()
+    batch = Segmenter(conventions).segment([tokens.replace("|", "")])
+    assert batch.words() == tokens.replace("|", " ").split()
 
 
 def test_words_are_spelled_as_the_corpus_spells_them():
@@ -51,11 +51,18 @@ def test_respelling_twice_changes_nothing_more(conventions, words):
     assert conventions.plain(once) == once
 
 
-def test_quotes_in_text_are_directed_by_their_spacing():
-    passage = from_text("She said (\"a 'big' one\"), “no”. Boys' toys.", PENN)
-    seen = " ".join(passage.observations(PENN, 0))
-    assert seen == "She said ( `` a ` big ' one '' ) , `` no '' . Boys ' toys ."
-    assert passage.observations(WEB, 0) == passage.words
+@pytest.mark.parametrize(
+    "directed",
+    [
+        "It is 9 '' wide and `` cheap '' too .",
+        "It is 9 '' by 4 '' and `` cheap '' too .",
+        "`` It is 9 '' wide , '' he said .",
+        "In 1990 `` the top 10 '' was new .",
+    ],
+)
+def test_an_inch_mark_opens_and_closes_no_quotation(directed):
+    words = directed.replace("``", '"').replace("''", '"').split()
+    assert PENN.direct_quotes(words, np.array([0, len(words)])) == directed.split()
 
 
 def test_quotes_among_tokens_are_directed_by_their_place():

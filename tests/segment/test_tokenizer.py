@@ -4,9 +4,8 @@ from hypothesis import strategies as st
 
 from tagger import TaggerError
 from tagger.features.conventions import Conventions
-from tagger.io.passage import from_lines, from_text
 from tagger.limits import MAX_TOKEN_CHARACTERS
-from tagger.segment.tokenizer import token_spans, tokenize
+from tagger.segment.segmenter import Segmenter
 
 FRAGMENTS = [
     *"aZ1 .,'’\"“-/@#$%(:)\n\r\t😀\u0301\u200d\xa0İ",
@@ -16,12 +15,27 @@ FRAGMENTS = [
     "l'",
     "co-",
     "www.",
+    "1.",
+    "in'",
+    "-\n",
+    "北",
+    "。",
+    "\u200b",
 ]
 TEXTS = st.text() | st.lists(st.sampled_from(FRAGMENTS), max_size=40).map("".join)
 CONVENTIONS = [
     Conventions(),
     Conventions(False, False, True, True, "$%", clitics=("-il",), elisions=("l'",)),
+    Conventions(splits_characters=True),
 ]
+
+
+def words(text, vocabulary=()):
+    return Segmenter(Conventions(), vocabulary=vocabulary).segment([text]).words()
+
+
+def visible(text):
+    return "".join(text.replace("\u200b", "").replace("\ufeff", "").split())
 
 
 @pytest.mark.parametrize(
@@ -37,29 +51,51 @@ CONVENTIONS = [
         "well|-|known e-mail re-elect and|/|or 10|-|20 yes|—|no so|--|then",
         '"|Wait|...|what|?!|" It ended|.|Then',
         "cafe\u0301|, E\u0301. हिन्दी|। soft\xadhyphen",
+        "’Tis 'twas goin' runnin’ ol' rock 'n' roll",
+        "'|a log cabin|' ‘|Berlin|’ Dublin|'s",
+        "see ref. 7 in C# (|.NET|) v1.2 Fig.|3",
+        "pain|.|12 pain|.|3,4 pain|² 5 km² 2,500|.|Then",
     ],
 )
 def test_default_conventions(tokens):
     text = tokens.replace("|", "")
-    assert [text[start:end] for start, end in token_spans(text)] == tokens.replace("|", " ").split()
+    assert words(text) == tokens.replace("|", " ").split()
+
+
+def test_a_zero_width_space_parts_words():
+    assert words("one\u200btwo \u200b three.\u200b \u200e") == ["one", "two", "three", "."]
+
+
+def test_a_word_that_is_hyphenated_at_a_line_end_is_one_word():
+    known = ["careful", "care", "well", "known"]
+    text = "care-\nful re-\r\n  sult well-\nknown two-\nand"
+    found = words(text, known)
+    assert found[:2] == ["care-\nful", "re-\r\n  sult"]
+    assert " ".join(Conventions().plain(found)) == "careful result well - known two - and"
 
 
 @pytest.mark.parametrize("conventions", CONVENTIONS)
-@pytest.mark.parametrize("divide", [from_text, from_lines])
-@given(text=TEXTS)
-def test_only_white_space_is_lost(divide, conventions, text):
-    passage = divide(text, conventions)
-    assert [text[i:j] for i, j in zip(passage.starts, passage.ends, strict=True)] == passage.words
-    assert "".join(passage.words) == "".join(text.split())
-    assert all(passage.words)
-    assert all(passage.starts[1:] >= passage.ends[:-1])
-    assert (passage.bounds[0], passage.bounds[-1]) == (0, len(passage.words))
+@pytest.mark.parametrize("one_sentence_each", [False, True])
+@given(texts=st.lists(TEXTS, max_size=3))
+def test_texts_lose_nothing_and_divide_as_they_do_alone(one_sentence_each, conventions, texts):
+    segmenter = Segmenter(conventions)
+    batch = segmenter.segment(texts, one_sentence_each)
+    string, start, end = batch.text.string, batch.text.start, batch.text.end
+    assert [string[i:j] for i, j in zip(start, end, strict=True)] == batch.words()
+    assert all(batch.words())
+    assert all(start[1:] >= end[:-1])
+    alone = [segmenter.segment([text], one_sentence_each) for text in texts]
+    assert batch.words() == [word for one in alone for word in one.words()]
+    assert batch.lengths.tolist() == [length for one in alone for length in one.lengths]
+    if not set(string) & set("\u200c\u200d\u200e\u200f\u2060"):
+        assert visible("".join(batch.words())) == visible(string)
 
 
 def test_given_tokens_are_parted_only_by_spaces_and_tabs():
-    assert tokenize("10\xa0000  don't\t.", None).words() == ["10\xa0000", "don't", "."]
+    batch = Segmenter(None).segment(["10\xa0000  don't\t."], one_sentence_each=True)
+    assert batch.words() == ["10\xa0000", "don't", "."]
 
 
 def test_a_token_past_the_limit_is_refused():
     with pytest.raises(TaggerError, match="longer than the limit"):
-        token_spans("a" * (MAX_TOKEN_CHARACTERS + 1))
+        words("a" * (MAX_TOKEN_CHARACTERS + 1))

@@ -1,23 +1,31 @@
-"""Dividing a chunk of text that holds no white space into tokens."""
+"""The rules that divide a chunk, which is text with no white space in it, into tokens."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import regex
 
-from tagger.features.conventions import Conventions, plain_characters
-from tagger.features.wordlists import ABBREVIATIONS, BOUND_PREFIXES, FUSED, UNITS
+from tagger.features.conventions import UNSPACED, Conventions, plain_characters
+from tagger.features.wordlists import ABBREVIATIONS, BOUND_PREFIXES, CLIPPED, FUSED, UNITS
+from tagger.segment.tokens import Pieces
 
 # Repeats are bounded or possessive, so that time stays in line with the chunk's length.
-_TOKEN = regex.compile(
-    r"""
+_INDIVISIBLE = r"""
     (?i:[a-z]{3,8}://|www\.|mailto:|\w[\w.-]{0,60}\.(?:com|org|net|edu|gov|io|ly)/)     # URL
         (?:[\w/=\#%&+~@$-]|\([\w%,.-]{0,80}\)|[.,;:!?*'’|]{1,3}(?=[\w/]))*+
     | \w[\w.+-]{0,63}+@\w[\w-]*+(?:\.\w[\w-]*+)*+                                       # e-mail
-    | (?<!\w)[@\#]\p{L}\w*+                                                     # handle, hashtag
-    | -[LR][RSC]B- | &\#?\w{2,6}; | [A-Z]{1,2}\$ | [Cc](?:\+\+|\#)(?!\w) | ^[wW]/$ | ^\.[a-z]{3}\b
-    | (?:[:;=]['’]?-?(?:\)+|\(+|(?<!\w.)[DPpO/])|<3|\^_*\^|-_+-)(?![\w/])               # emoticon
     | \p{Regional_Indicator}{1,2} | (?=\p{Extended_Pictographic}|[\d\#*]\ufe0f)\X       # emoji
-    | (?<![\w.])['’](?:\d\ds?|(?i:s|m|d|t|n|re|ve|ll|em|til))(?![\w'’])
+"""
+_INDIVISIBLE_TOKEN = regex.compile(_INDIVISIBLE, regex.VERBOSE)
+_TOKEN = regex.compile(
+    _INDIVISIBLE
+    + r"""
+    | (?<!\w)[@\#]\p{L}\w*+                                                     # handle, hashtag
+    | -[LR][RSC]B- | &\#?\w{2,6}; | [A-Z]{1,2}\$ | [Cc](?:\+\+|\#)(?!\w) | ^[wW]/$
+    | (?<=^[("“]?)\.(?:[a-z]{2,}+|[A-Z]{2,}+|Net)\b                             # .NET, .pdf
+    | (?:[:;=]['’]?-?(?:\)+|\(+|(?<!\w.)[DPpO/])|<3|\^_*\^|-_+-)(?![\w/])               # emoticon
+    | (?<![\w.])(?:['’]n['’]|['’](?:\d\ds?|(?i:s|m|d|t|n|re|ve|ll|em|til))(?![\w'’]))
+    | (?<![\w.])(?:['’‘](?i:twas|tis|twere|twill|twould|cause|bout|neath|tween)\b(?!['’])|’\p{L}++)
     | (?P<word>
         (?:(?<![\w.])\.(?=\d)|^[-+−](?=\d))?
         [\w\p{Cf}\p{No}]++
@@ -41,15 +49,26 @@ _UNDIVIDED = regex.compile(
     regex.VERBOSE,
 )
 _INITIALS = regex.compile(r"\p{Lu}\.|(?:\p{L}\.){2,}|(?:\p{Lu}\p{Ll}?\.){2,}")
-_RUN_ON_PERIOD = (
-    r"(?<=[\p{L}\p{M}])\.(?=\p{Lu}\p{M}*\p{Ll}[\p{L}\p{M}'’]|(?<=\w\w\.)(?:I|It|He|We|My)\b(?!\.))"
-)
+# Where a word is divided in every corpus: at a period that runs into the next sentence or into the
+# number of a footnote, and before a footnote's raised number.
+_JOINTS = r"""
+    (?<=[\p{L}\p{M}\d]) \.
+        (?=\p{Lu}\p{M}*\p{Ll}[\p{L}\p{M}'’] | (?<=\w\w\.)(?:I|It|He|We|My|In)\b(?!\.))
+    | (?<=\p{L}\p{L}[\p{Ll}]|\p{Lu}{3}) \. (?=[1-9]\d{0,2}(?:[,-]\d{1,3})*$)
+    | (?<=\p{L}) \. (?=\p{No}) | (?<=\p{L}{3}) [¹²³⁰⁴-⁹]+$
+"""
+_UNSPACED_CHARACTER = regex.compile(rf"((?={UNSPACED})\X)")
 _MEASURE = regex.compile(r"([\d.,:]*\d)(\p{L}+)")
 _OPEN_COMPOUND = regex.compile(r"\w[.%]-\w?$")  # U.S.-based, 50%-owned
 _STRAIGHTENED = str.maketrans("’´`‐‑", "'''--")
 
 
-class WordSplitter:
+def is_indivisible(token: str) -> bool:
+    """A URL, an e-mail address or an emoji is one token, whatever a corpus teaches."""
+    return not token.isalnum() and bool(_INDIVISIBLE_TOKEN.fullmatch(token))
+
+
+class ChunkSplitter:
     """Divides chunks as the corpus with these conventions would."""
 
     def __init__(self, conventions: Conventions) -> None:
@@ -58,12 +77,16 @@ class WordSplitter:
         self._elisions = frozenset(conventions.elisions)
         self._clitics = tuple(sorted(conventions.clitics, key=len, reverse=True))
         self._fused = FUSED if "n't" in conventions.clitics else {}
-        joints = [_RUN_ON_PERIOD]
+        joints = [_JOINTS]
         joints += [r"(?<=.)[-‐‑]"] * conventions.splits_hyphens + ["/"] * conventions.splits_slashes
-        self._joint = regex.compile(f"({'|'.join(joints)})")
+        self._joint = regex.compile(f"({'|'.join(joints)})", regex.VERBOSE)
 
-    def split(self, chunk: str) -> tuple[str, ...]:
+    def split(self, chunk: str) -> Pieces:
         """The chunk's tokens, which joined together are the chunk."""
+        if self._conventions.splits_characters and len(chunk) > 1:
+            parts = list(filter(None, _UNSPACED_CHARACTER.split(chunk)))
+            if len(parts) > 1:
+                return tuple(chain.from_iterable(self.split(x) if x[1:] else x for x in parts))
         word, mark = (chunk[:-1], chunk[-1]) if chunk[-1] in ",.;:?!)" else (chunk, "")
         if word.isalpha() and word.lower() not in self._fused:  # Nearly always, and much quicker.
             return (word, mark) if mark and not self._belong_together(word, mark) else (chunk,)
@@ -80,7 +103,7 @@ class WordSplitter:
         """Divide letters and digits that marks join, with the period that may follow them."""
         stem = word.removesuffix(".")
         if stem.isalpha() or not _UNDIVIDED.fullmatch(stem):
-            for part in (stem,) if stem.isalpha() else self._joint.split(stem):
+            for part in (stem,) if stem.isalpha() else filter(None, self._joint.split(stem)):
                 yield from self._detach_clitics(part)
         else:
             yield stem
@@ -98,7 +121,7 @@ class WordSplitter:
             return [measure[1], measure[2]]
         plain, before, after = word.translate(_STRAIGHTENED), [], []
         start, end = 0, len(word)
-        while (cut := plain.find("'", start) + 1) and _key(plain[start:cut]) in self._elisions:
+        while (cut := plain.find("'", start) + 1) and word_key(plain[start:cut]) in self._elisions:
             before.append(word[start:cut])
             start = cut
         while clitic := self._clitic_of(plain[max(start + 1, end - 10) : end].lower()):
@@ -110,13 +133,14 @@ class WordSplitter:
         return next(filter(ending.endswith, self._clitics), None)
 
     def _belong_together(self, left: str, right: str) -> bool:
+        """Whether two neighbours in a chunk are one token, as `Dr` and `.` are."""
         if right == ".":
             if left.isdecimal():
                 return self._conventions.ordinal_periods and len(left) <= 2
             dotted = plain_characters(left[-40:].rpartition("-")[2] + right)
             return dotted in self._abbreviations or bool(_INITIALS.fullmatch(dotted))
         if right in ("'", "’"):
-            return _key(left + right) in self._elisions
+            return word_key(left + right) in self._elisions or left.lower() in CLIPPED
         if self._conventions.splits_hyphens:
             if right in ("-", "‐", "‑"):
                 return left.lower() in BOUND_PREFIXES
@@ -130,5 +154,6 @@ class WordSplitter:
         return "$" in signs and left in "$£€¥" and right[0].isdigit()
 
 
-def _key(word: str) -> str:
+def word_key(word: str) -> str:
+    """The form under which a word is looked up."""
     return plain_characters(word).lower()

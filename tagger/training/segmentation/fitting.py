@@ -1,0 +1,49 @@
+"""Training one of the segmenter's taggers."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tagger.core.batch import Batch, Column
+from tagger.core.corpus import UNNAMED, Corpus
+from tagger.features.conventions import Conventions
+from tagger.features.featurizer import Featurizer
+from tagger.features.lexicon import Lexicon
+from tagger.features.templates import BIAS, PREVIOUS
+from tagger.kernels.matrix import CooMatrix
+from tagger.kinds import KINDS
+from tagger.models.model import Model
+from tagger.training.fit import fit
+from tagger.training.settings import settings_for
+
+
+def parse_templates(templates: str, columns: Sequence[str]) -> list[str]:
+    """Templates that commas part, in which feature columns go by name and `[0]` may be left out."""
+
+    def spelled(part: str) -> str:
+        name, _, offset = part.removesuffix("]").partition("[")
+        return f"{f'column{columns.index(name) + 1}' if name in columns else name}[{offset or 0}]"
+
+    return [" ".join(map(spelled, template.split())) for template in templates.split(",")]
+
+
+def fit_tagger(
+    kind_name: str,
+    templates: list[str],
+    seen: Batch,
+    labels: Column,
+    old: Model | None = None,
+    **settings: float,
+) -> Model:
+    """A model of the labels, from these templates or else going on from an `old` model."""
+    kind, corpus = (
+        KINDS[kind_name],
+        Corpus(seen.types, seen.type_ids, seen.bounds, {UNNAMED: labels}),
+    )
+    blank = Featurizer(
+        [BIAS, *[PREVIOUS] * kind.orders[0], *templates],
+        Conventions(),
+        Lexicon([], CooMatrix.none()),
+        feature_columns=seen.feature_columns,
+    )
+    chosen = settings_for(kind, settings, corpus.token_count)
+    return fit(kind, chosen, replace(old.featurizer) if old else blank, corpus, old=old)
