@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import regex
 
 from tagger.core.arrays import Ints
 from tagger.core.batch import word_of
@@ -197,6 +196,8 @@ class _Words:
 
     def unspaced(self) -> int:
         """How many distinct words begin in a script without spaces."""
+        import regex  # It is slow to import, and tagging words does not need it.
+
         return len(regex.findall(UNSPACED, "".join(word[:1] for word in self.count)))
 
     def before_period(self) -> tuple[Counter[str], Counter[str]]:

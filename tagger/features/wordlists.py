@@ -95,7 +95,8 @@ BEFORE_I = _words("and or nor than as am was do did have had can could will woul
 
 # A name and one of these after a quotation say who spoke, in the same sentence.
 SPEECH_VERBS = _words(
-    """added agreed announced answered asked asks barked begged bellowed called continued cried cries
+    """added agreed announced answered asked asks barked begged bellowed called continued cried
+    cries
     declared demanded echoed enquired exclaimed explained gasped groaned growled hissed inquired
     insisted interrupted joked laughed moaned mumbled murmured muttered offered ordered pleaded
     protested repeated replied replies responded retorted roared said says screamed shouted shouts

@@ -6,19 +6,14 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
-import regex
-
 from tagger.core.corpus import UNNAMED, SentenceText
+from tagger.features.conventions import Conventions
 from tagger.io.formats.base import LabelledSentence, Report
 from tagger.io.sources import Lines
 
 Extent = tuple[int, int]
 """The offset of a token's first character, and the offset just after its last."""
 
-UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
-"""Scripts that put no spaces between words. Each of their characters is made a token."""
-
-_UNSPACED_CHARACTER = regex.compile(rf"{UNSPACED}\p{{M}}*")
 _RECORDS_AT_ONCE = 1_000
 
 
@@ -89,11 +84,10 @@ def _tokenized(records: Sequence[SpanRecord], find_sentences: bool) -> Iterator[
     if not any(texts):
         yield from records
         return
-    # These are slow to import, and most corpora bring their own tokens.
-    from tagger.features.conventions import Conventions
+    # This is slow to import, and most corpora bring their own tokens.
     from tagger.segment.segmenter import Segmenter, text_starts
 
-    batch = Segmenter(Conventions()).segment(texts)
+    batch = Segmenter(Conventions(splits_characters=True)).segment(texts)
     assert batch.text is not None and batch.documents is not None
     documents = pairwise(batch.documents.bounds)
     for record, origin, (first, last) in zip(records, text_starts(texts), documents, strict=False):
@@ -103,9 +97,6 @@ def _tokenized(records: Sequence[SpanRecord], find_sentences: bool) -> Iterator[
         words = slice(batch.bounds[first], batch.bounds[last])
         starts, ends = batch.text.start[words] - origin, batch.text.end[words] - origin
         tokens = list(zip(starts.tolist(), ends.tolist(), strict=True))
-        if not record.text.isascii():
-            characters = _UNSPACED_CHARACTER.finditer(record.text)
-            tokens = _cut(tokens, [edge for match in characters for edge in match.span()])
         found = (batch.text.start[batch.bounds[first:last]] - origin).tolist() * find_sentences
         yield replace(record, tokens=tokens, sentence_starts=[*record.sentence_starts, *found])
 

@@ -11,8 +11,9 @@ import numpy as np
 import regex
 
 from tagger.core.arrays import bounds_from, code_points
+from tagger.features.conventions import UNSPACED
 from tagger.io.formats import OFFSET_UNITS
-from tagger.io.formats.annotations import UNSPACED, Span, SpanRecord
+from tagger.io.formats.annotations import Span, SpanRecord
 from tagger.io.formats.base import Report
 from tagger.io.sources import Lines
 
