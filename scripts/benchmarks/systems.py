@@ -30,6 +30,19 @@ class Ours:
 
 
 @dataclass(frozen=True)
+class WithRules:
+    """One of our models, with a file of rules that is read before the clock starts."""
+
+    rules: Path
+    name: str = "rules"
+
+    def load(self, path: Path | str) -> "tagger.Tagger":
+        model = tagger.load(path).with_rules(self.rules)
+        model.tag_text("Ready")
+        return model
+
+
+@dataclass(frozen=True)
 class Nltk:
     name: str
 
@@ -84,7 +97,7 @@ class Spacy:
 
 
 Trainable = Ours | CRFsuite | Nltk
-System = Trainable | Pretrained | Spacy
+System = Trainable | Pretrained | Spacy | WithRules
 
 MEMM, CRF, HMM = Ours("memm"), Ours("crf"), Ours("hmm")
 LBFGS, PA = CRFsuite("lbfgs"), CRFsuite("pa")

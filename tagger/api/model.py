@@ -1,6 +1,7 @@
 """The tagger that users hold."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
 from numbers import Integral
@@ -9,8 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from tagger.api.bulk import in_batches, stack
-from tagger.core.arrays import Bools, bounds_of
-from tagger.core.batch import Batch, Observation
+from tagger.core.arrays import Bools, Ints, bounds_of
+from tagger.core.batch import Batch, Observation, look_up, word_of
 from tagger.core.corpus import (
     Sentences,
     TaggedSentence,
@@ -20,18 +21,21 @@ from tagger.core.corpus import (
 )
 from tagger.core.jobs import collector_paused, in_groups, in_threads
 from tagger.core.results import Table, entity_table, token_table
+from tagger.core.spans import Spans
 from tagger.core.tagset import respell
 from tagger.core.views import Sentence, sentences_of
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
 from tagger.inference.lattice import Lattice
 from tagger.io.files import PathLike, atomic_write
+from tagger.io.word_lists import RuleList, read_rules
 from tagger.limits import MAX_NBEST
 from tagger.models import file
 from tagger.models.decoder import Allowed, Decoder
 from tagger.models.emissions import BATCH_TOKENS
 from tagger.models.explanation import Explanation, explain
 from tagger.models.model import Model
+from tagger.models.overruling import Overruler
 from tagger.models.pipeline import Pipeline
 
 if TYPE_CHECKING:
@@ -57,7 +61,8 @@ class Tagger:
         self.kind = model.kind.name
         self.probabilistic = model.kind.probabilistic
         self.scheme = model.tagset.scheme
-        self.finds_entities = self.scheme is not None
+        rules = self.pipeline.rules
+        self.finds_entities = bool(self.scheme or rules)
         self.settings = model.settings
         self._analyzer = analyzer = self.pipeline.analyzer
         self._main_column = _column_name(model)
@@ -68,6 +73,12 @@ class Tagger:
         self.labels = model.tagset.labels
         if analyzer and self._derives_labels:
             self.labels = analyzer.labels(self.columns[0])
+        self._overruler = rules and Overruler(rules, model.tagset)
+        # Rules change the labels of a model of spans. Beside plain tags they get a column.
+        self.rules_column = "NER" if rules and not self.scheme else None
+        self._span_overruler = self._overruler if self.scheme else None
+        if self._span_overruler:
+            self.labels = self._span_overruler.labels
         self.feature_columns = model.featurizer.feature_columns
         self.conventions = model.featurizer.conventions
         self._label_of_tag = model.tagset.label_of_tag
@@ -87,8 +98,9 @@ class Tagger:
         if self._derives_labels and fixed is None:
             return self.tag_sents([words], greedy=greedy)[0]
         words = self._sentence(words)
-        path = self.decoder.best_path(self._lattice(words, fixed), greedy)
-        return attach_labels(words, self._label_of_tag[path].tolist(), self.feature_columns > 0)
+        lattice, matches = self._lattice(words, fixed)
+        labels = self._labels_of(self.decoder.best_path(lattice, greedy), matches)
+        return attach_labels(words, labels, self.feature_columns > 0)
 
     def tag_sents(
         self, sentences: Iterable[Words], *, greedy: bool = False, jobs: int = 1
@@ -107,7 +119,7 @@ class Tagger:
 
         def tag_group(group: list[list[Observation]]) -> list[TaggedSentence]:
             words, bounds = list(chain.from_iterable(group)), bounds_of(map(len, group))
-            if self._derives_labels:
+            if self._derives_labels or self._span_overruler:
                 batch = self.annotate(Batch(words, np.arange(len(words)), bounds), greedy=greedy)
                 labels = iter(batch.columns[self.columns[0]].strings())
             else:
@@ -177,15 +189,44 @@ class Tagger:
         confidence: bool = False,
         span_confidence: bool = False,
     ) -> B:
-        """The batch with this tagger's labels added, in the columns that `columns` names."""
+        """The batch with this tagger's labels added, in the columns that `columns` names.
+
+        Rules beside a model of plain tags add the column that `rules_column` names.
+        """
         if confidence:
             self._check_labels_are_tags()
-        column = self.decoder.predict(
-            batch, greedy=greedy, confidence=confidence, span_confidence=span_confidence
+        predict = partial(
+            self.decoder.predict,
+            batch,
+            greedy=greedy,
+            confidence=confidence,
+            span_confidence=span_confidence,
         )
+        if not (overruler := self._overruler):
+            column = predict()
+        else:
+            matches = overruler.rules.find(batch.words(), batch.bounds, batch.text)
+            if self.rules_column:
+                column = predict()
+                entities = overruler.column_alone(matches, batch.bounds)
+                batch = batch.with_columns({self.rules_column: entities})
+            else:
+                column = predict(allowed=overruler.pins(matches, batch.token_count))
+                column = overruler.column(column, matches, batch.bounds)
         columns = self._analyzer.annotate(batch, column.label_ids) if self._analyzer else {}
         columns[self._main_column] = column
         return batch.with_columns({name: columns[name] for name in self.columns})
+
+    def with_rules(self, rules: RuleList) -> "Tagger":
+        """A tagger for which each match of a rule is an entity, whatever the model would say.
+
+        Args:
+            rules: Pairs of a label and a phrase or a compiled pattern; or a file with a label, a
+                tab and a phrase or a /pattern/ on each line. They go before any earlier rules.
+        """
+        added, earlier = read_rules(rules), self.pipeline.rules
+        both = added + earlier if earlier else added
+        return Tagger(replace(self.pipeline, rules=both if both.labels else None), self.name)
 
     def accuracy(self, gold: Sentences) -> float:
         """The fraction of tokens that get their true label in `gold`, sentences of (word, tag)."""
@@ -201,7 +242,10 @@ class Tagger:
     def marginals(self, words: Words) -> list[dict[str, float]]:
         """P(tag | sentence) for each tag, at each of one sentence's `words`."""
         self.model.kind.check_probabilistic()
-        table = self.decoder.marginals(self._lattice(self._sentence(words)))
+        lattice, matches = self._lattice(self._sentence(words))
+        table = self.decoder.marginals(lattice)
+        if self._overruler and matches:
+            table = self._overruler.marginals(table, matches)
         return [dict(zip(self.labels, row.tolist(), strict=True)) for row in table]
 
     def nbest(self, words: Words, n: int) -> list[tuple[list[str], float]]:
@@ -211,14 +255,18 @@ class Tagger:
             raise TaggerError(f"n must be a whole number from 1 to {MAX_NBEST:,}, not {n!r}")
         if not (words := self._sentence(words)):
             return [([], 0.0)]
-        paths = self.decoder.nbest(self._lattice(words), n)
-        return [(self._label_of_tag[path].tolist(), log_p) for path, log_p in paths]
+        lattice, matches = self._lattice(words)
+        return [(self._labels_of(x, matches), log_p) for x, log_p in self.decoder.nbest(lattice, n)]
 
     def explain(self, words: Words, i: int) -> Explanation:
         """The features that decided the tag at position `i` of `words`, with their weights."""
         self._check_labels_are_tags()
         words = self._sentence(words)
-        return explain(self.decoder, words, _position(i, len(words)))
+        i, (lattice, matches) = _position(i, len(words)), self._lattice(words)
+        if matches and np.any((matches.start <= i) & (i < matches.end)):
+            label = self._labels_of(self.decoder.best_path(lattice), matches)[i]
+            return Explanation(word_of(words[i]), label, None, [("a rule matches", 1.0)])
+        return explain(self.decoder, words, i)
 
     def knows(self, words: Iterable[str]) -> Bools:
         """Which of the words occurred in training."""
@@ -291,23 +339,36 @@ class Tagger:
                 "pins: for those, train with upos as the first `label=`"
             )
 
-    def _lattice(self, words: list[Observation], fixed: Pins | None = None) -> Lattice:
+    def _lattice(
+        self, words: list[Observation], fixed: Pins | None = None
+    ) -> tuple[Lattice, Spans | None]:
+        """One sentence's lattice, and the matches of rules that are to be written over it."""
         self._check_labels_are_tags()
         allowed = None if fixed is None else self._pinned(fixed, len(words))
-        return self.decoder.lattice(words, np.array((0, len(words))), allowed)
+        matches = None
+        if self._span_overruler:
+            matches = self._span_overruler.matches(list(map(word_of, words)), allowed)
+            allowed = self._span_overruler.pins(matches, len(words), allowed)
+        return self.decoder.lattice(words, np.array((0, len(words))), allowed), matches
+
+    def _labels_of(self, path: Ints, matches: Spans | None) -> list[str]:
+        if self._overruler and matches:
+            label_ids, bounds = self.model.tagset.label_ids[path], np.array((0, len(path)))
+            return look_up(self.labels, self._overruler.label_ids(label_ids, matches, bounds))
+        labels: list[str] = self._label_of_tag[path].tolist()
+        return labels
 
     def _pinned(self, fixed: Pins, length: int) -> Allowed:
         if not isinstance(fixed, Mapping):
             raise TaggerError(f"fixed must be a dict such as {{2: 'VB'}}, not {fixed!r:.60}")
-        allowed = np.ones((length, len(self.labels)), bool)
+        known = self.model.tagset.labels
+        allowed = np.ones((length, len(known)), bool)
         for position, pin in fixed.items():
             labels = list(pin) if isinstance(pin, Iterable) and not isinstance(pin, str) else [pin]
             for label in labels:
-                if label not in self.labels:
-                    raise TaggerError(
-                        f"the model has no tag {label!r}: {' '.join(self.labels):.400}"
-                    )
-            allowed[_position(position, length)] &= [x in labels for x in self.labels]
+                if label not in known:
+                    raise TaggerError(f"the model has no tag {label!r}: {' '.join(known):.400}")
+            allowed[_position(position, length)] &= [x in labels for x in known]
         return Allowed(allowed, np.arange(length))
 
 

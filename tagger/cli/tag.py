@@ -52,6 +52,11 @@ _LARGE_INPUT = 2 << 20
 @click.option("--text-column", metavar="NAME", help="The records' field of text.  [default: text]")
 @click.option("--id-column", metavar="NAME", help="The records' field of ids.  [default: id]")
 @click.option("--encoding", default="utf-8", metavar="NAME", help="The input's encoding.")
+@click.option(
+    "--rules",
+    metavar="FILE",
+    help="Make entities of matches. Each line is a label, a tab, and a phrase or a /pattern/.",
+)
 @click.option("--confidence", is_flag=True, help="Add each tag's probability.")
 @click.option(
     "--nbest", type=click.IntRange(1, MAX_NBEST), metavar="N", help="Add the N best taggings."
@@ -120,6 +125,7 @@ def tag(
     gc.freeze()  # Otherwise the collector would scan numba and the models again and again.
     _exit_cleanly_when_terminated()
 
+    read_too = [*models, *filter(None, [job.rules])]
     size = sum(_size(source.path) for source in sources)
     total = None if any(str(source.path).endswith(".gz") for source in sources) else size
     with progress_bar("Tagging", total, not terminal and size >= _LARGE_INPUT) as advance:
@@ -130,10 +136,10 @@ def tag(
                 report(message)
 
         if output_dir:
-            targets = folders.plan(dict(found), output_dir, models)
+            targets = folders.plan(dict(found), output_dir, read_too)
             folders.tag_files(job, targets, jobs, scheduler, file_is_done)
         elif output_file:
-            check_writable(output_file, [*(source.path for source in sources), *models])
+            check_writable(output_file, [*(source.path for source in sources), *read_too])
             folders.tag_into(output_file, job, sources, jobs, report, advance)
         elif sources:
             Stream(job, sys.stdout.buffer, report, advance).tag(sources, jobs)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from tagger.models.analyzer import Analyzer
 from tagger.models.model import Model
+from tagger.models.rules import Rules
 from tagger.models.segmentation import Segmentation
 
 
@@ -15,6 +16,7 @@ class Pipeline:
     """Gives a treebank's other columns from the main model's tags."""
     segmentation: Segmentation | None = None
     """How the corpus divides raw text, where that goes beyond its conventions."""
+    rules: Rules | None = None
 
     def __post_init__(self) -> None:
         if self.analyzer:

@@ -33,6 +33,7 @@ class Source(NamedTuple):
 class Job:
     model_names: tuple[str, ...]
     reading: Reading
+    rules: str | None = None
     greedy: bool = False
     confidence: bool = False
     nbest: int | None = None
@@ -45,7 +46,7 @@ class Job:
 
     @property
     def models(self) -> list[Tagger]:
-        return _load(self.model_names, self.run)
+        return _load(self.model_names, self.rules, self.run)
 
     @property
     def output(self) -> str:
@@ -53,12 +54,12 @@ class Job:
 
     def check(self, formats: set[str]) -> None:
         """Refuse what the models cannot do, before anything is tagged."""
-        columns = [name for model in self.models for name in model.columns]
+        columns = [name for model in self.models for name in _column_names(model)]
         if self.output == "conllu" and len(set(columns)) < len(columns):
             twice = max(columns, key=columns.count)
             raise TaggerError(f"two models would write {twice}: use --output tsv")
         if self.output == "entities" and not any(model.finds_entities for model in self.models):
-            raise TaggerError("--output entities needs a model of entities, such as -m en-ner")
+            raise TaggerError("--output entities needs --rules, or a model such as -m en-ner")
         for i, (name, model) in enumerate(zip(self.model_names, self.models, strict=True)):
             if not model.probabilistic and (self.confidence or (self.nbest and i == 0)):
                 raise TaggerError(
@@ -89,7 +90,8 @@ class Job:
             # Two models may write a column of the same name, and both are shown.
             names = [f"{name} {number}" if name in batch.columns else name for name in columns]
             batch = batch.with_columns(dict(zip(names, columns.values(), strict=True)))
-            written.append(names)
+            # The matches of rules beside plain tags are shown as another model's would be.
+            written += filter(None, [names[: len(model.columns)], names[len(model.columns) :]])
         style = Style(written, self.colour, source.format == "records", self.several_files)
         text = WRITERS[self.output](batch, style)
         return (for_terminal(text) if self.terminal else text).encode(errors="backslashreplace")
@@ -104,7 +106,7 @@ class Job:
             confidence=self.confidence,
             span_confidence=self.output in ("jsonl", "entities"),
         )
-        columns = {name: tagged.columns[name] for name in model.columns}
+        columns = {name: tagged.columns[name] for name in _column_names(model)}
         if with_notes and (self.nbest or self.explain):
             columns[model.columns[0]] = self._with_notes(model, batch, columns[model.columns[0]])
         return columns
@@ -126,11 +128,20 @@ class Job:
         return column
 
 
+def _column_names(model: Tagger) -> list[str]:
+    return [*model.columns, *filter(None, [model.rules_column])]
+
+
 def _feature_values(model: Tagger) -> list[set[str]]:
     values = model.model.featurizer.values
     return [set(values.get(f"column{n + 1}", ())) for n in range(model.feature_columns)]
 
 
 @lru_cache(maxsize=1)
-def _load(names: tuple[str, ...], run: uuid.UUID) -> list[Tagger]:
-    return [load(name) for name in names]
+def _load(names: tuple[str, ...], rules: str | None, run: uuid.UUID) -> list[Tagger]:
+    """The rules go to the first model of entities, or else to the first model."""
+    models = [load(name) for name in names]
+    if rules:
+        first = next((i for i, model in enumerate(models) if model.finds_entities), 0)
+        models[first] = models[first].with_rules(rules)
+    return models
