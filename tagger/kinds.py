@@ -12,7 +12,7 @@ class Kind:
     name: str
     summary: str
     trainer: str
-    """The name of the function that learns its weights, in `tagger.training.fit.TRAINERS`."""
+    """The function that learns its weights, as `module.function` in `tagger.training`."""
     defaults: Mapping[str, Any] = field(compare=False)
     """The settings that it takes, each with its default. None leaves the choice to training."""
     orders: tuple[int, ...] = (0,)
@@ -46,20 +46,19 @@ _ONLINE = _FEATURES | {"epochs": None, "dropout": 0.2, "dev": None, "init": None
 _PENALIZED = _ONLINE | {"l1": 0.0, "l2": 0.2}
 _SMOOTH = _PENALIZED | {"optimizer": "adagrad"}
 
-KINDS = {
-    kind.name: kind
-    for kind in [
-        Kind("baseline", "each word's most frequent tag", "frequencies", _COUNTED),
-        Kind("hmm", "hidden Markov model", "hmm", _COUNTED, (2, 1), "globally"),
-        Kind("window", "sliding-window MaxEnt", "likelihood", _SMOOTH, (0,), "locally"),
-        Kind("memm", "MaxEnt Markov model", "likelihood", _SMOOTH, (1, 2), "locally"),
-        Kind("crf", "conditional random field", "likelihood", _SMOOTH, (1, 2), "globally"),
-        Kind("perceptron", "averaged structured perceptron", "perceptron", _ONLINE, (1, 2)),
-        Kind("svm", "structured support vector machine", "hinge", _PENALIZED, (1, 2)),
-        Kind("lda", "linear discriminant analysis", "lda", _SOLVED, (0,), "locally"),
-        Kind("least-squares", "linear regression on one-hot tags", "ridge", _SOLVED),
-    ]
-}
+# fmt: off
+KINDS = {kind.name: kind for kind in [
+    Kind("baseline", "each word's most frequent tag", "hmm.baseline", _COUNTED),
+    Kind("hmm", "hidden Markov model", "hmm.hmm", _COUNTED, (2, 1), "globally"),
+    Kind("window", "sliding-window MaxEnt", "gradient.likelihood", _SMOOTH, (0,), "locally"),
+    Kind("memm", "MaxEnt Markov model", "gradient.likelihood", _SMOOTH, (1, 2), "locally"),
+    Kind("crf", "conditional random field", "gradient.likelihood", _SMOOTH, (1, 2), "globally"),
+    Kind("perceptron", "averaged structured perceptron", "gradient.perceptron", _ONLINE, (1, 2)),
+    Kind("svm", "structured support vector machine", "gradient.svm", _PENALIZED, (1, 2)),
+    Kind("lda", "linear discriminant analysis", "solving.lda", _SOLVED, (0,), "locally"),
+    Kind("least-squares", "linear regression on one-hot tags", "solving.least_squares", _SOLVED),
+]}
+# fmt: on
 DEFAULT_COMPARISON = ("baseline", "hmm", "window", "memm")
 
 

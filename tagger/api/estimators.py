@@ -19,7 +19,7 @@ from tagger.api.samples import (
 from tagger.core.arrays import Floats
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
-from tagger.features.sparse import SparseFeatures, find_features, index_names, list_features
+from tagger.features.sparse import SparseFeatures, find_features, index_names, number_features
 from tagger.kernels.hash_table import Table
 from tagger.training.maxent import fit_maxent
 from tagger.training.optimizers.linear import Scatter, ridge
@@ -49,7 +49,7 @@ class _Linear:
             raise TaggerError(f"l2 must be a number from 0, not {self.l2!r}")
         X, names = as_samples(X), Vocabulary[str]()
         if named := has_named_features(X):
-            matrix = listed_matrix(list_features(X, names, np.float64), len(names))
+            matrix = listed_matrix(number_features(X, names, np.float64), len(names))
         else:
             matrix = numeric_matrix(X)
         if not targets or targets != matrix.shape[0]:

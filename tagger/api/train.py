@@ -13,7 +13,7 @@ from tagger.core.corpus import Corpus, Sentences
 from tagger.errors import TaggerError
 from tagger.features.extractors import Extractor
 from tagger.features.featurizer import Featurizer
-from tagger.features.templates import LISTED
+from tagger.features.templates import CUSTOM
 from tagger.io.gazetteers import WordList, read_gazetteers
 from tagger.io.reading import as_corpus
 from tagger.io.vector_files import read_vectors
@@ -141,7 +141,7 @@ def train_model(corpus: Corpus, kind: Kind, options: dict[str, Any], progress: b
             kind, settings, featurizer, corpus, old=old, dev_metric=dev_metric, on_epoch=advance
         )
 
-    model.settings = settings.describe(kind)
+    model.settings = settings.as_dict(kind)
     if old:
         model.settings |= {name: old.settings[name] for name in _FIXED if name in old.settings}
     elif "order" in model.settings:
@@ -187,5 +187,5 @@ def _continued_featurizer(
             f"and the corpus has {corpus.feature_columns}"
         )
     gazetteers = old.featurizer.gazetteers | read_gazetteers(options.get("gazetteers") or {})
-    texts = old.featurizer.texts + [LISTED] * bool(gazetteers)
+    texts = old.featurizer.texts + [CUSTOM] * bool(gazetteers)
     return replace(old.featurizer, gazetteers=gazetteers, texts=list(dict.fromkeys(texts)))

@@ -1,7 +1,7 @@
 """Numbers for words, tags and feature values."""
 
 from collections.abc import Hashable, Iterable
-from itertools import count
+from itertools import count, repeat
 from typing import TypeVar
 
 import numpy as np
@@ -26,3 +26,7 @@ class Vocabulary(dict[T, int]):
     def add(self, items: Iterable[T]) -> Ints:
         """The number of each item, which is added if it is new."""
         return np.fromiter(map(self.__getitem__, items), np.int32)
+
+    def find(self, items: Iterable[T], missing: int) -> Ints:
+        """The number of each item, or `missing` for one that the vocabulary lacks."""
+        return np.fromiter(map(self.get, items, repeat(missing)), np.int32)

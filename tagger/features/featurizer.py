@@ -16,10 +16,11 @@ from tagger.features.gazetteer import Matcher
 from tagger.features.lexicon import UNLISTED, Lexicon
 from tagger.features.sparse import NO_FEATURES, SparseFeatures, find_features, index_names
 from tagger.features.templates import (
+    CUSTOM,
     JOINED,
-    LISTED,
     PAIR,
     PREVIOUS,
+    SPECIAL,
     VALUE_BITS,
     Template,
     compile_templates,
@@ -34,9 +35,11 @@ EDGE = "\0"
 CLASSES = "classes"
 """The table of values that all the lexicon's attributes share."""
 
+_VALUES = (1 << VALUE_BITS) - 1  # The bits of a key that hold its values.
 
-class Slots(NamedTuple):
-    """The window. A slot holds the templates that read only the word at one offset."""
+
+class Window(NamedTuple):
+    """The words around a token. Each slot holds the templates that read only one of them."""
 
     offset: Ints  # [slots]
     first: Ints  # [slots + 1]: where each slot's templates start, among the `word` templates
@@ -45,6 +48,12 @@ class Slots(NamedTuple):
 
 @dataclass(eq=False)
 class Featurizer:
+    """Knows a model's templates, and numbers their features as rows of weights.
+
+    A form is one way to write a word: as it is, in lower case, as its shape. An attribute is a
+    slice of a form, and a table numbers its values. A key packs a template's number and values.
+    """
+
     texts: list[str]
     """The templates, in the order of their numbers."""
     conventions: Conventions
@@ -65,13 +74,14 @@ class Featurizer:
         return {text: Template.parse(text, number) for number, text in enumerate(self.texts)}
 
     def having(self, role: str) -> list[Template]:
+        """The templates of one `Template.role`, from left to right."""
         chosen = [template for template in self.templates.values() if template.role == role]
         return sorted(chosen, key=lambda template: template.offset)
 
     @cached_property
     def attributes(self) -> dict[str, Attribute]:
         names = (name for template in self.templates.values() for name in template.attributes)
-        return {n: attribute_named(n) for n in names if n not in ("tag", "listed", "vector")}
+        return {n: attribute_named(n) for n in names if n not in SPECIAL}
 
     def values_of(self, name: str) -> list[str]:
         """The names of an attribute's values."""
@@ -84,16 +94,19 @@ class Featurizer:
         near = self.having("word") + self.having("words") + self.having("vector")
         return max((abs(offset) for template in near for offset in template.offsets), default=0)
 
-    def code(self, role: str) -> Ints:
-        return compile_templates(self.having(role), list(self.attributes))
+    def code(self, templates: Sequence[Template]) -> Ints:
+        """The templates as an array that compiled code can read."""
+        return compile_templates(templates, list(self.attributes))
 
-    @cached_property
-    def context_attribute(self) -> int:
-        """Which attribute is joined with the previous tag, or -1."""
-        return list(self.attributes).index("frequent") if JOINED in self.templates else -1
+    def context_of(self, values: Ints) -> Ints:
+        """Each type's value of the attribute that is joined with the previous tag, or else 0."""
+        if JOINED not in self.templates:
+            return np.zeros(len(values), np.int32)
+        return values[:, list(self.attributes).index("frequent")].copy()
 
     @cached_property
     def index(self) -> Table:
+        """The row of each key."""
         return build_index(self.keys)
 
     def rows(self, text: str, *values: Any) -> Ints:
@@ -102,23 +115,33 @@ class Featurizer:
             return np.zeros(np.broadcast(*values).shape, np.int32)
         return numbers_of(self.index, self.templates[text].key(*values))
 
+    def history_rows(self, before: Any, last: Any, context: Any) -> tuple[Ints, Ints, Ints]:
+        """The rows of the three features that read previous tags, as `history` numbers those."""
+        pair, joined = self.rows(PAIR, before, last), self.rows(JOINED, last, context)
+        return self.rows(PREVIOUS, last), pair, joined
+
     def made_by(self, texts: list[str]) -> Bools:
         """Which rows belong to these templates."""
-        numbers = [self.templates[text].number for text in texts if text in self.templates]
-        return np.isin(self.keys >> VALUE_BITS, numbers)
+        chosen = np.zeros(len(self.keys), bool)
+        for text in self.templates.keys() & texts:
+            lowest = int(self.templates[text].key())
+            first, last = self.keys.searchsorted([lowest - 1, lowest | _VALUES], "right")
+            chosen[first:last] = True
+        return chosen
 
     @property
     def order(self) -> int:
+        """How many previous tags the templates read."""
         return (PREVIOUS in self.templates) + (PAIR in self.templates)
 
     @cached_property
-    def slots(self) -> Slots:
+    def window(self) -> Window:
         offsets = [template.offset for template in self.having("word")]
         window = sorted({0, *offsets, *(template.offset for template in self.having("vector"))})
         dimensions = np.arange(self.vectors.table.shape[1] if self.vectors else 0)
         vector_rows = np.array([self.rows(f"vector[{offset}]", dimensions) for offset in window])
         first = np.searchsorted(offsets, [*window, window[-1] + 1])
-        return Slots(np.array(window), first, vector_rows)
+        return Window(np.array(window), first, vector_rows)
 
     @property
     def directs_quotes(self) -> bool:
@@ -140,15 +163,16 @@ class Featurizer:
             forms[f"column{column}"] = [seen[column] for seen in types]
         return forms
 
-    def describe(self, forms: dict[str, list[str]]) -> Ints:
-        """[words, attributes]: the number of each value."""
-        return self._reader(forms)
+    def read_types(self, types: Sequence[Any]) -> tuple[Ints, Floats]:
+        """For each of these observations, the values of its attributes and its word vector."""
+        forms = self.forms(types)
+        return self._reader(forms), self.vectors_of(forms["word"])
 
     def vectors_of(self, words: Sequence[str]) -> Floats:
         return self.vectors.of(words) if self.vectors else np.zeros((len(words), 0), np.float32)
 
     def extract(self, observations: list[Observation], bounds: Ints) -> list[Any]:
-        """What the functions and gazetteers list for each token."""
+        """The custom features of each token, as the functions and gazetteers give them."""
         tokens = []
         for sentence in split(observations, bounds):
             matches = self._matcher(list(map(word_of, sentence))) if self.gazetteers else None
@@ -157,21 +181,39 @@ class Featurizer:
                 tokens.append(said | {"gazetteer": matches[i]} if matches else said)
         return tokens
 
-    def listed_rows(self, tokens: Sequence[Any]) -> SparseFeatures:
-        if LISTED not in self.templates:
+    @cached_property
+    def has_custom_features(self) -> bool:
+        return CUSTOM in self.templates
+
+    def custom_features(
+        self, observations: list[Observation], bounds: Ints, given: Sequence[Any] | None = None
+    ) -> SparseFeatures:
+        """Each token's custom features, as rows of weights. Those `given` replace `extract`'s."""
+        if not self.has_custom_features:
             return NO_FEATURES
-        return find_features(tokens, self._listed_index)
+        if given is None:
+            given = self.extract(self.spelled(observations, bounds), bounds)
+        return find_features(given, self._custom_index)
+
+    @property
+    def dense_size(self) -> int:
+        """How many dense features each token has."""
+        return 0
+
+    def dense_features(self, observations: list[Observation], bounds: Ints) -> Floats:
+        """[tokens, dense_size], as float32: the values of the template DENSE."""
+        return np.zeros((len(observations), 0), np.float32)
 
     def prepare(self) -> None:
         """Build the look-up tables now, rather than at the first word."""
-        self.describe(self.forms([]))
-        self.listed_rows([])
+        self.read_types([])
+        self.custom_features([], np.zeros(1, np.int64))
 
     def name_of(self, row: int, tags: Sequence[str]) -> str:
         """A feature as people read it, such as `lower[-1]=to`."""
         key = int(self.keys[row])
         template = self.templates[self.texts[key >> VALUE_BITS]]
-        if template.role == "vector":
+        if template.role in ("vector", "encoder"):
             return template.text
         parts = []
         for name, part, value in zip(
@@ -201,10 +243,23 @@ class Featurizer:
         return ValueReader(list(self.attributes.values()), tables, unknown)
 
     @cached_property
-    def _listed_index(self) -> Table:
+    def _custom_index(self) -> Table:
         names = self.values["listed"]
-        return index_names(names, self.rows(LISTED, np.arange(len(names))))
+        return index_names(names, self.rows(CUSTOM, np.arange(len(names))))
 
     @cached_property
     def _matcher(self) -> Matcher:
         return Matcher(self.gazetteers)
+
+
+def history(tags: Ints, bounds: Ints) -> tuple[Ints, Ints]:
+    """Each token's previous tag and the one before, as a feature's values.
+
+    Tag t is t + 1, and 0 is the start of the sentence. A negative tag, which is unknown, stays so.
+    """
+    first = bounds[:-1][bounds[:-1] < len(tags)]
+    last = np.roll(tags + (tags >= 0), 1)
+    last[first] = 0
+    before = np.roll(last, 1)
+    before[first] = 0
+    return last, before

@@ -1,4 +1,4 @@
-"""Features that are listed token by token: by a user's function, a gazetteer or a feature dict.
+"""Custom features: those that a user's function, a gazetteer or a feature dict gives each token.
 
 They have the meaning that CRFsuite gives them. A string is a feature of value 1, and a list holds
 several. In a dict, {"k": "v"} is the feature `k:v`, {"k": 0.5} or {"k": True} gives `k` that
@@ -26,7 +26,7 @@ _TOKENS_AT_ONCE = 1024  # Their dicts and strings stay in the processor's cache.
 
 
 class SparseFeatures(NamedTuple):
-    """Token t has `feature[start[t] : start[t + 1]]`, with those values. May be wholly empty."""
+    """Token t has `feature[start[t] : start[t + 1]]`, with the values in that slice."""
 
     start: Ints
     feature: Ints
@@ -34,9 +34,10 @@ class SparseFeatures(NamedTuple):
 
 
 NO_FEATURES = SparseFeatures(np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros(0, np.float32))
+"""Stands for any number of tokens, in a model that has no custom features."""
 
 
-def list_features(
+def number_features(
     tokens: Sequence[Any], names: Vocabulary[str], dtype: Any = np.float32
 ) -> SparseFeatures:
     """Number each token's features by `names`, which gains those that are new."""

@@ -20,15 +20,19 @@ from tagger.limits import MAX_WINDOW
 VALUE_BITS = 54
 MAX_TEMPLATES = 512
 MAX_PARTS = 3
-STRETCH = 128
+CHUNK = 128
 """The keys of this many tokens are made, and looked up, together."""
 
 BIAS = "bias"
-LISTED = "listed[0]"  # Features that a function lists for each token.
-EMITTED = "emitted[0]"  # The word as an HMM takes it.
+CUSTOM = "listed[0]"  # The features that a function, a gazetteer or a dict lists for each token.
+DENSE = "encoder[0]"  # A vector for each token, which may depend on its whole sentence.
+EMITTED = "emitted[0]"  # What an HMM emits: the word, or the class of an unknown word.
 PREVIOUS = "tag[-1]"
 PAIR = "tag[-2] tag[-1]"
-JOINED = "tag[-1] frequent[0]"
+JOINED = "tag[-1] frequent[0]"  # The previous tag joined with the word, if that is frequent.
+
+SPECIAL = ("tag", "listed", "vector", "encoder")
+"""The names in templates that are not attributes of a word."""
 
 
 class Template(NamedTuple):
@@ -52,15 +56,15 @@ class Template(NamedTuple):
         if max(map(abs, offsets)) > MAX_WINDOW:
             raise TaggerError(f"{text!r} looks further than the limit of {MAX_WINDOW} words")
         text = " ".join(f"{name}[{offset}]" for name, offset in pairs)
-        if text not in (LISTED, PREVIOUS, PAIR, JOINED) and attributes != ("vector",):
+        if text not in (CUSTOM, DENSE, PREVIOUS, PAIR, JOINED) and attributes != ("vector",):
             for name in attributes:
                 attribute_named(name)
         return cls(text, number, attributes, offsets)
 
     @property
     def role(self) -> str:
-        """`word` if one word decides it and `words` if several do; or tag, listed or vector."""
-        if self.attributes[:1] in (("tag",), ("listed",), ("vector",)):
+        """`word` if one word decides it and `words` if several do; or one of SPECIAL."""
+        if self.attributes and self.attributes[0] in SPECIAL:
             return self.attributes[0]
         return "words" if len(set(self.offsets)) > 1 else "word"
 
@@ -74,6 +78,7 @@ class Template(NamedTuple):
         return VALUE_BITS // max(len(self.attributes), 1)
 
     def key(self, *values: Any) -> Ints:
+        """The keys of the features with these values, an array for each part."""
         key = np.array(self.number << VALUE_BITS)
         for part, value in enumerate(values):
             key = key | np.asarray(value, np.int64) << part * self.bits
@@ -101,24 +106,24 @@ def compile_templates(templates: Sequence[Template], attributes: Sequence[str]) 
 
 @inline
 def type_at(types: Ints, token: int, start: int, end: int) -> Any:
-    """Type 0 stands for every place beyond the sentence."""
+    """The token's type, or 0 if it lies outside the sentence `start : end`."""
     return np.uint32(types[unsigned(token)] if start <= token < end else 0)
 
 
-def room_for_neighbours(reach: int) -> Ints:
-    """`near[reach + offset, i]` will be the type at that offset from token i of a stretch."""
-    return np.empty((2 * reach + 1, STRETCH), np.int32)
+def neighbour_table(reach: int) -> Ints:
+    """`near[reach + offset, i]` will be the type at that offset from token i of a chunk."""
+    return np.empty((2 * reach + 1, CHUNK), np.int32)
 
 
 @routine
 def write_keys(
     code: Ints, values: Ints, types: Ints, bounds: Ints, first: int, near: Ints, keys: Ints
 ) -> int:
-    """Fill `near` and `keys` for the stretch of tokens from `first`, and return its length.
+    """Fill `near` and `keys` for the chunk of tokens from `first`, and return its length.
 
     `values` is [types, attributes], and `keys` is filled template by template.
     """
-    count, reach = min(STRETCH, len(types) - first), len(near) // 2
+    count, reach = CHUNK if first + CHUNK < len(types) else len(types) - first, len(near) // 2
     sentence = _sentence_of(bounds, first)
     for i in range(count):
         while bounds[sentence + 1] <= first + i:
@@ -140,11 +145,11 @@ def write_keys(
 
 @kernel
 def feature_keys(
-    code: Ints, template: int, values: Ints, types: Ints, bounds: Ints, near: Ints, keys: Ints
+    code: Ints, values: Ints, types: Ints, bounds: Ints, near: Ints, keys: Ints
 ) -> None:
-    """The key of one of the compiled templates at every token."""
-    for first in range(0, len(types), STRETCH):
-        write_keys(code[template : template + 1], values, types, bounds, first, near, keys[first:])
+    """The key of one compiled template at every token."""
+    for first in range(0, len(types), CHUNK):
+        write_keys(code, values, types, bounds, first, near, keys[first:])
 
 
 @inline

@@ -9,35 +9,50 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagger.core.arrays import Floats, Index, Ints
-from tagger.kernels.jit import inline
-from tagger.kernels.matrix import Gradient, HybridMatrix, add_row, tally_row
-from tagger.kernels.simd import add, copy, log_sum_exp, padded
+from tagger.core.arrays import Bools, Floats, Index, Ints
+from tagger.kernels.jit import inline, kernel
+from tagger.kernels.matrix import Gradient, HybridMatrix, add_gradient, add_row
+from tagger.kernels.simd import IMPOSSIBLE, add, aligned_zeros, copy, log_sum_exp, padded
 
 
 class Transitions(NamedTuple):
-    """What a history adds to the score of the next tag. The tables name rows of `weights`."""
+    """What a history adds to the score of the next tag. Three tables hold rows of `weights`."""
 
     weights: HybridMatrix
     previous: Ints  # [tags + 1]
     pair: Ints  # [groups, tags + 1]; a pair that was never seen backs off to `previous` alone
-    correction: Ints  # [contexts, tags + 1]: the previous tag joined with an observation
+    correction: Ints  # [contexts, tags + 1]: the previous tag joined with the word
     legal: Floats  # [tags + 1, width]: 0 for the tags that may follow, else IMPOSSIBLE
     final: Floats  # [groups, width]: the score of ending in each history
     local: bool  # Each step is normalised, as in a MEMM.
 
 
 class Lattice(NamedTuple):
-    """The scores of some sentences' tokens, end to end."""
+    """The emission scores of some sentences' tokens, end to end, and the tags that are allowed."""
 
     emission: Floats  # [tokens, width]
-    context: Ints  # [tokens]: which of the chain's corrections apply; 0 has none
+    context: Ints  # [tokens]: the row of `Transitions.correction` that applies; row 0 is empty
     allowed: Floats  # [tokens, width]: 0 or IMPOSSIBLE; no rows at all where nothing is pinned
     bounds: Ints  # [sentences + 1]
 
 
 def width_for(tags: int) -> int:
+    """The length of a row of scores, which has room for the start tag."""
     return padded(tags + 1)
+
+
+def mask(allowed: Bools) -> Floats:
+    """Padded rows of scores: 0 where a tag is allowed, else IMPOSSIBLE."""
+    height, tags = allowed.shape
+    scores = aligned_zeros(height, width_for(tags))
+    scores[:] = IMPOSSIBLE
+    scores[:, :tags][allowed] = 0
+    return scores
+
+
+def zero_scores(tags: int) -> Floats:
+    """One token's row of scores before any feature is added."""
+    return mask(np.ones((1, tags), bool)).ravel()
 
 
 @inline
@@ -81,17 +96,35 @@ def masked_step(
 
 
 @inline
-def tally_step(
+def add_step_gradient(
+    gradient: Gradient,
     transitions: Transitions,
     context: int,
     group: Index,
     tag: Index,
     amounts: Floats,
-    tally: Gradient,
 ) -> None:
-    """Add `amounts` to the tally of each row of weights that `step` reads."""
-    tally_row(tally, transitions.weights, transitions.previous[tag], amounts, 1.0)
+    """Add `amounts` to the gradient of each row of weights that `step` reads."""
+    add_gradient(gradient, transitions.weights, transitions.previous[tag], amounts, 1.0)
     if len(transitions.pair) > 1:
-        tally_row(tally, transitions.weights, transitions.pair[group, tag], amounts, 1.0)
+        add_gradient(gradient, transitions.weights, transitions.pair[group, tag], amounts, 1.0)
     if context:
-        tally_row(tally, transitions.weights, transitions.correction[context, tag], amounts, 1.0)
+        row = transitions.correction[context, tag]
+        add_gradient(gradient, transitions.weights, row, amounts, 1.0)
+
+
+@kernel
+def score_steps(
+    transitions: Transitions, lattice: Lattice, path: Ints, row: Floats, out: Floats
+) -> None:
+    """out[t] = w·f and log Z at token t of a path through one sentence. `row` is scratch.
+
+    The row of `out` after the last token gets the score of ending there.
+    """
+    tag = start_tag(transitions)
+    group = next_group(transitions, tag)
+    for token in range(len(path)):
+        out[token, 1] = step(transitions, lattice, token, group, tag, row)
+        out[token, 0] = row[path[token]]
+        group, tag = next_group(transitions, tag), np.int64(path[token])
+    out[len(path), 0] = transitions.final[group, tag]

@@ -1,4 +1,4 @@
-"""The forward sweep that Viterbi, forward-backward and n-best all start with."""
+"""The trellis: the working memory of Viterbi, forward-backward and n-best for one sentence."""
 
 import math
 from collections.abc import Callable
@@ -7,52 +7,47 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagger.core.arrays import Floats, Ints
-from tagger.inference.lattice import Lattice, Transitions, masked_step, next_group, start_tag
-from tagger.inference.pruning import Pruning
-from tagger.kernels.jit import inline, routine
-from tagger.kernels.simd import (
-    IMPOSSIBLE,
-    LANES,
-    add,
-    aligned_zeros,
-    at_least,
-    broadcast,
-    fill,
-    load,
-    log_add_exp,
-    lowest_bit,
-    maximum,
-    position_of,
-    row_max,
-    store,
-    where_greater,
-)
+from tagger.inference.lattice import Transitions
+from tagger.kernels.jit import inline, unsigned
+from tagger.kernels.simd import IMPOSSIBLE, aligned_zeros, lowest_bit, position_of, row_max
 
-# The columns of Trellis.node and Trellis.score.
-GROUP, TAG, BACK = 0, 1, 2
-FORWARD, BACKWARD, SHIFT = 0, 1, 2
+_NODE = np.dtype(
+    [("group", "i4"), ("tag", "i4"), ("back", "i4"), ("forward", "f4"), ("backward", "f4")],
+    align=True,
+)
 
 
 class Trellis(NamedTuple):
-    """Working memory: the histories of one sentence that survive pruning, each as a node.
+    """A node is a history that survived pruning, with its scores and the node that it came from.
 
-    The nodes before token t are `first[t] : first[t + 1]`, with the leader first. Their forward
-    scores are relative to the leader's, which SHIFT gives relative to the leader before it, so
-    float32 stays precise however long the sentence is.
+    The nodes before token t are `nodes[first[t] : first[t + 1]]`. The first of them is the leader:
+    the one with the best score. Forward scores are relative to the leader's, and `shift[t]` is the
+    leader's relative to the leader before it. So float32 stays precise in a sentence of any length.
+
+    The frontier holds the scores of all the histories before the next token, not yet pruned. It
+    has a row, or slot, for each group that is in use, and a column for each last tag.
     """
 
-    node: Ints  # [room, 3]
-    score: Floats  # [room, 3]
-    first: Ints  # [room]
-    groups: Ints  # [groups]: the live ones
-    scratch: Floats  # [2 * groups + 1, width]
+    nodes: Any  # [capacity] of _NODE
+    first: Ints  # [capacity]
+    shift: Floats  # [capacity]
+    groups: Ints  # [slots]: the group in each slot
+    frontier: Floats  # [slots, width]
+    back: Floats  # [slots, width]: which of the last token's nodes each score came from
+    row: Floats  # [width]: the scores of one step
 
     @classmethod
-    def for_transitions(cls, transitions: Transitions, room: int = 1 << 12) -> "Trellis":
-        groups, width = transitions.final.shape
-        nodes = np.empty((room, 3), np.int32), np.empty((room, 3), np.float32)
-        indices = np.empty(room, np.int32), np.empty(groups, np.int32)
-        return cls(*nodes, *indices, aligned_zeros(2 * groups + 1, width))
+    def for_transitions(cls, transitions: Transitions, capacity: int = 1 << 13) -> "Trellis":
+        slots, width = transitions.final.shape
+        return cls(
+            np.empty(capacity, _NODE),
+            np.empty(capacity, np.int32),
+            np.empty(capacity, np.float32),
+            np.empty(slots, np.int32),
+            aligned_zeros(slots, width),
+            aligned_zeros(slots, width),
+            aligned_zeros(width),
+        )
 
 
 class Workspace:
@@ -69,123 +64,40 @@ class Workspace:
             self.trellis = Trellis.for_transitions(self._transitions, 4 * len(self.trellis.first))
 
 
-@routine
-def sweep(
-    transitions: Transitions,
-    pruning: Pruning,
-    lattice: Lattice,
-    sentence: int,
-    trellis: Trellis,
-    summing: bool,
-    margin: float,
-) -> float:
-    """Fill the trellis, and return the best path's score, or the log-partition if `summing`.
-
-        forward[t + 1, (q', q)] = max or logsumexp over h ending in q' of
-                                  forward[t, h] + score(q | h, o_t)
-
-    A history is dropped when every path through it is more than `margin` below a path through
-    the leader. Returns NaN if the trellis is too small. The lattice must have a legal path.
-    """
-    start = lattice.bounds[sentence]
-    length = lattice.bounds[sentence + 1] - start
-    node, score, first, groups, scratch = trellis
-    frontier, back, row = scratch, scratch[len(groups) :], scratch[-1]
-    fill(frontier[0], IMPOSSIBLE)
-    frontier[0, start_tag(transitions)] = 0
-    groups[0] = next_group(transitions, start_tag(transitions))
-    live, count, path_score = 1, 0, 0.0
-    # The frontier leaves out the leader's log Z, so that the next token need not wait for it.
-    log_z = np.float32(0.0)
-
-    for t in range(length + 1):
-        token, ended = start + t, t == length
-        if count + live * len(row) + 2 > len(first):
-            return math.nan
-
-        lead, top = 0, np.float32(-math.inf)
-        for slot in range(live):
-            if ended:
-                add(frontier[slot], transitions.final[groups[slot]])
-            best = row_max(frontier[slot])
-            if best > top:
-                lead, top = slot, best
-        leader = position_of(frontier[lead], top)
-        shift = top - log_z
-        path_score += float(shift)
-        first[t] = count
-        count = _keep(trellis, count, t, lead, leader, top, shift)
-        frontier[lead, leader] = IMPOSSIBLE
-
-        # Keep the other histories that could still catch up: see tagger.inference.pruning.
-        needed, context, favourite = top - np.float32(margin), 0, start_tag(transitions)
-        if not ended:
-            context = lattice.context[token]
-            log_z = masked_step(transitions, lattice, token, groups[lead], leader, row)
-            needed -= pruning.pair_range[groups[lead], leader]
-            needed -= pruning.correction_range[context, leader]
-            if transitions.local:
-                peak = row_max(lattice.emission[token])
-                favourite = position_of(lattice.emission[token], peak)
-                needed -= log_z - peak
-        for slot in range(live):
-            for j in range(0, len(row), LANES):
-                hope = load(frontier[slot], j)
-                if not ended:
-                    gain = load(pruning.gap[leader], j) - load(pruning.into[favourite], j)
-                    gain = gain + load(pruning.pair_range[groups[slot]], j)
-                    hope = hope + gain + load(pruning.correction_range[context], j)
-                survivors = at_least(hope, broadcast(needed))
-                while survivors:
-                    count = _keep(trellis, count, t, slot, j + lowest_bit(survivors), top, shift)
-                    survivors &= survivors - 1
-        if ended:
-            break
-
-        live = 0
-        for here in range(first[t], count):
-            tag, behind = node[here, TAG], np.float32(0.0)
-            if here > first[t]:
-                own_log_z = masked_step(transitions, lattice, token, node[here, GROUP], tag, row)
-                behind = score[here, FORWARD] - (own_log_z - log_z)
-            slot = 0
-            while slot < live and groups[slot] != next_group(transitions, tag):
-                slot += 1
-            fresh = slot == live
-            groups[slot] = next_group(transitions, tag)
-            live += fresh
-            so_far, rank = broadcast(behind), broadcast(here - first[t])
-            for j in range(0, len(row), LANES):
-                new, old = so_far + load(row, j), load(frontier[slot], j)
-                if fresh:
-                    store(frontier[slot], j, new)
-                    store(back[slot], j, rank)
-                elif summing:
-                    store(frontier[slot], j, log_add_exp(old, new))
-                else:
-                    store(frontier[slot], j, maximum(new, old))
-                    store(back[slot], j, where_greater(new, old, rank, load(back[slot], j)))
-
-    first[length + 1] = count
-    return path_score + (log_total(trellis, length) if summing else 0.0)
+@inline
+def is_full(trellis: Trellis, t: int, groups: int) -> bool:
+    """Whether the frontier's histories might not all fit as nodes."""
+    return bool(trellis.first[t] + groups * len(trellis.row) + 2 > len(trellis.first))
 
 
 @inline
-def _keep(trellis: Trellis, count: int, t: int, slot: int, tag: int, top: Any, shift: Any) -> int:
-    """Make a node of a history on the frontier."""
-    trellis.node[count, GROUP] = trellis.groups[slot]
-    trellis.node[count, TAG] = tag
-    rank = np.int32(trellis.scratch[len(trellis.groups) + slot, tag])
-    trellis.node[count, BACK] = trellis.first[max(t - 1, 0)] + rank
-    trellis.score[count, FORWARD] = trellis.scratch[slot, tag] - top
-    trellis.score[count, SHIFT] = shift
-    return count + 1
+def keep_leader(trellis: Trellis, t: int, groups: int) -> Any:
+    """Make the frontier's best history the first node before token t, and return its score."""
+    best_slot, top = 0, np.float32(-math.inf)
+    for slot in range(groups):
+        best = row_max(trellis.frontier[slot])
+        if best > top:
+            best_slot, top = slot, best
+    tag = position_of(trellis.frontier[best_slot], top)
+    trellis.shift[t] += top
+    trellis.first[t + 1] = trellis.first[t]
+    _keep(trellis, t, best_slot, tag, top)
+    trellis.frontier[best_slot, tag] = IMPOSSIBLE  # So that it is not kept twice.
+    return top
 
 
 @inline
-def log_total(trellis: Trellis, t: int) -> float:
-    """logsumexp of the forward scores before token t."""
-    mass = 0.0
-    for here in range(trellis.first[t], trellis.first[t + 1]):
-        mass += math.exp(trellis.score[here, FORWARD])
-    return math.log(mass)
+def keep_marked(trellis: Trellis, t: int, slot: int, first_tag: int, bits: int, top: Any) -> None:
+    """Make a node of the history with the last tag `first_tag + i`, for each bit i that is set."""
+    while bits:
+        _keep(trellis, t, slot, first_tag + lowest_bit(bits), top)
+        bits &= bits - 1
+
+
+@inline
+def _keep(trellis: Trellis, t: int, slot: int, tag: int, top: Any) -> None:
+    node = trellis.nodes[unsigned(trellis.first[t + 1])]
+    trellis.first[t + 1] += 1
+    node.group, node.tag = trellis.groups[slot], tag
+    node.back = trellis.first[t - (t > 0)] + np.int32(trellis.back[slot, unsigned(tag)])
+    node.forward = trellis.frontier[slot, unsigned(tag)] - top

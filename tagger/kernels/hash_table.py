@@ -11,25 +11,26 @@ from tagger.kernels.simd import aligned_zeros, lowest_bit, prefetch
 
 Table = NDArray[np.void]
 
-_PLACES = 5
-_BUCKET = np.dtype([("keys", np.int64, _PLACES), ("numbers", np.int32, _PLACES + 1)])
-"""One cache line. Its last number is the answer for a key that it lacks: 0, or _OVERFLOWED."""
+_SLOTS = 5
+_BUCKET = np.dtype([("keys", np.int64, _SLOTS), ("numbers", np.int32, _SLOTS + 1)])
+"""A bucket fills one cache line. Its extra number is returned for a key that it does not hold:
+0, or _OVERFLOWED if the key may be in the next bucket."""
 
 _EMPTY = _OVERFLOWED = -1
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _AHEAD = 32  # A look-up is a cache miss, so this many are started before the first is needed.
 
 
-def empty_index(room: int) -> Table:
-    """A table for up to `room` keys."""
-    buckets = 1 << (room // 2).bit_length()
+def empty_index(capacity: int) -> Table:
+    """A table for up to `capacity` keys."""
+    buckets = 1 << (capacity // 2).bit_length()
     index: Table = aligned_zeros(buckets * _BUCKET.itemsize // 4).view(_BUCKET)
     index["keys"] = _EMPTY
     return index
 
 
 def build_index(keys: Ints, numbers: Ints | None = None) -> Table:
-    """A table that gives each key its number from 0: by default, its position. Others get 0."""
+    """A table that maps each key to its number (by default its position), and other keys to 0."""
     index = empty_index(len(keys))
     numbers = np.arange(len(keys)) if numbers is None else numbers
     _access(index, keys.flatten(), numbers.astype(np.int32), True)
@@ -37,6 +38,7 @@ def build_index(keys: Ints, numbers: Ints | None = None) -> Table:
 
 
 def numbers_of(index: Table, keys: Ints) -> Ints:
+    """Look up an array of keys of any shape."""
     numbers = np.empty(keys.shape, np.int32)
     _access(index, keys.flatten(), numbers.reshape(-1), False)
     return numbers
@@ -47,10 +49,11 @@ def look_up(index: Table, keys: Ints, numbers: Ints) -> None:
     """`numbers_of`, for compiled code. No negative key is in any table."""
     for i in range(len(keys)):
         numbers[i] = _home(index, keys[i])
-    for i in range(min(len(keys), _AHEAD)):
-        prefetch(index, numbers[i])
+        if i < _AHEAD:
+            prefetch(index, numbers[i])
     for i in range(len(keys)):
-        prefetch(index, numbers[unsigned(min(i + _AHEAD, len(keys) - 1))])
+        if i + _AHEAD < len(keys):
+            prefetch(index, numbers[unsigned(i + _AHEAD)])
         numbers[i] = _search(index, numbers[i], keys[i])
 
 
@@ -65,27 +68,27 @@ def enter(index: Table, key: Any, number: Any) -> Any:
     home = _home(index, key)
     while True:
         bucket = index[unsigned(home)]
-        for j in range(_PLACES):
+        for j in range(_SLOTS):
             if bucket["keys"][j] == _EMPTY:
                 bucket["keys"][j], bucket["numbers"][j] = key, number
             if bucket["keys"][j] == key:
                 return bucket["numbers"][j]
-        bucket["numbers"][_PLACES] = _OVERFLOWED
+        bucket["numbers"][_SLOTS] = _OVERFLOWED
         home = home + 1 & len(index) - 1
 
 
 @inline
 def _home(index: Table, key: Any) -> Any:
-    """Fibonacci hashing."""
+    """The first bucket to try, by Fibonacci hashing."""
     return np.int64(unsigned(key ^ key >> 29) * _GOLDEN_RATIO >> unsigned(32)) & len(index) - 1
 
 
 @inline
 def _search(index: Table, home: Any, key: Any) -> Any:
-    """Whether a key is there cannot be predicted, so no branch asks it."""
+    """Compare a bucket's keys without branching, since a hit or a miss cannot be predicted."""
     while True:
-        bucket, equal = index[unsigned(home)], 1 << _PLACES
-        for j in range(_PLACES):
+        bucket, equal = index[unsigned(home)], 1 << _SLOTS
+        for j in range(_SLOTS):
             equal |= (bucket["keys"][j] == key) << j
         number = bucket["numbers"][unsigned(lowest_bit(equal))]
         if number != _OVERFLOWED:

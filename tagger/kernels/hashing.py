@@ -9,11 +9,13 @@ from tagger.core.arrays import Ints, code_points
 from tagger.kernels.jit import inline, kernel, unsigned
 
 NO_PREFIX = 0x2545F4914F6CDD1D
-"""The hash of nothing. It is far from any character's code, which would cancel it."""
+"""The hash of the empty text. It is no character's code, since `mix(c, c)` is 0."""
+
+_COLON = ord(":")
 
 
 def packed(texts: Sequence[str]) -> tuple[Ints, Ints]:
-    """The characters of all the texts, with a separator after each, and where those stand."""
+    """The code points of all the texts, each followed by a 0, and the position of each end."""
     characters = code_points("\0".join(texts) + "\0")
     (ends,) = (characters == 0).nonzero()
     if len(ends) != len(texts):  # A text holds the separator.
@@ -22,7 +24,7 @@ def packed(texts: Sequence[str]) -> tuple[Ints, Ints]:
 
 
 def hashed(texts: Sequence[str], prefixes: Ints | None = None) -> Ints:
-    """The hash of each `text:`, going on from that of a prefix. So `k` and `v` make `k:v`."""
+    """The hash of each text and a colon. After the prefix `k`, the text `v` hashes as `k:v`."""
     hashes = np.full(len(texts), NO_PREFIX, np.int64) if prefixes is None else prefixes
     _hash_each(*packed(texts), hashes)
     return hashes
@@ -36,7 +38,7 @@ def start_of(ends: Ints, text: int) -> Any:
 
 @inline
 def hash_text(key: Any, characters: Ints, ends: Ints, text: int, part: Any) -> Any:
-    """Go on from `key` through a slice of one of the texts that were `packed`."""
+    """Extend the hash `key` by the slice `part` of one of the texts that were `packed`."""
     first = start_of(ends, text)
     start, stop, _ = part.indices(ends[unsigned(text)] - first)
     for place in range(first + start, first + stop):
@@ -54,7 +56,7 @@ def mix(key: Any, character: Any) -> Any:
 @inline
 def finish(key: Any) -> Any:
     """What `hashed` gives for the characters that went into `key`."""
-    return mix(key, ord(":"))
+    return mix(key, _COLON)
 
 
 @kernel

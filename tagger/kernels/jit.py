@@ -1,10 +1,11 @@
-"""How inner loops are compiled.
+"""The decorators that compile inner loops, and the cache that keeps the result on disk.
 
 Compiled functions allocate nothing: their callers pass every array in. That lets numba leave out
 reference counting, which otherwise costs more than the arithmetic of a short loop.
 """
 
 import contextlib
+import gc
 import logging
 import signal
 import threading
@@ -17,9 +18,13 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core.caching import FunctionCache, NullCache
 
-F = TypeVar("F", bound=Callable[..., Any])
+from tagger.errors import TaggerError
+from tagger.kernels.compiler import OPTIONS, KernelCompiler, link_into_callers
 
-_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+if numba.config.DISABLE_JIT:
+    raise TaggerError("tagger runs only as compiled code: unset NUMBA_DISABLE_JIT")
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 unsigned: Any = numba.uint64
 """Marks an index as one that does not count from the end, which spares a hot loop the test."""
@@ -27,8 +32,8 @@ unsigned: Any = numba.uint64
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls, on first use, and keep the result on disk."""
-    dispatcher = numba.njit(**_OPTIONS)(function)
-    dispatcher.compile = _interrupt_held()(dispatcher.compile)
+    dispatcher = numba.njit(nogil=True, pipeline_class=KernelCompiler, **OPTIONS)(function)
+    dispatcher.compile = _undisturbed()(dispatcher.compile)
     try:
         dispatcher._cache = _ForgivingCache(function)
     except (RuntimeError, OSError):  # No folder is writable.
@@ -37,9 +42,10 @@ def kernel(function: F) -> F:
 
 
 def hot_kernel(function: F) -> F:
-    """A kernel that is called for every sentence, always with arguments of the same types.
+    """A kernel that is called for every sentence, nearly always with arguments of the same types.
 
-    Only the first call works out those types, which can take longer than tagging the sentence.
+    Working out those types can take longer than tagging the sentence. So the code for the first
+    call's types is tried first, and it refuses an array of another layout or item size.
     """
     dispatcher: Any = kernel(function)
     compiled = None
@@ -48,19 +54,24 @@ def hot_kernel(function: F) -> F:
     def call(*arguments: Any) -> Any:
         nonlocal compiled
         compiled = compiled or dispatcher.compile(tuple(map(numba.typeof, arguments)))
-        return compiled(*arguments)
+        try:
+            return compiled(*arguments)
+        except TypeError:
+            return dispatcher(*arguments)
 
     return cast(F, call)
 
 
 def routine(function: F) -> F:
     """Compile a function that only other compiled functions call."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    link_into_callers(function, always_inline=False)
+    return function
 
 
 def inline(function: F) -> F:
     """As `routine`, for a function so small that a call would cost more than its body."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    link_into_callers(function, always_inline=True)
+    return function
 
 
 class _ForgivingCache(FunctionCache):  # type: ignore[misc]
@@ -72,10 +83,11 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
         self._cache_file._source_stamp = _source_stamp()
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        # The public method first readies the whole compiler, which takes longer than the rest of
+        # start-up. Code that allocates nothing needs none of it.
+        load = self._load_overload
         try:
-            # The public method first readies the whole compiler, which takes longer than the rest
-            # of start-up. Code that allocates nothing needs none of it.
-            compiled = self._load_overload(signature, context)
+            compiled = load(signature, context)
         except Exception:  # Unpickling a damaged file can raise anything.
             compiled = None
             with contextlib.suppress(OSError):
@@ -85,7 +97,7 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
         return compiled
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with contextlib.suppress(Exception):
+        with contextlib.suppress(OSError):
             super().save_overload(signature, compiled)
 
 
@@ -95,20 +107,22 @@ class _NoCache(NullCache):  # type: ignore[misc]
 
 
 @contextlib.contextmanager
-def _interrupt_held() -> Iterator[None]:
-    """Put off Ctrl-C until the end. LLVM calls back into Python, and drops what is raised there."""
-    handler = signal.getsignal(signal.SIGINT)
-    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+def _undisturbed() -> Iterator[None]:
+    """Put off garbage collection and Ctrl-C while a kernel compiles.
+
+    The collector would scan the compiler's objects again and again. Ctrl-C would be lost, because
+    LLVM calls back into Python and drops what is raised there.
+    """
+    handler, held = signal.getsignal(signal.SIGINT), []
+    with contextlib.ExitStack() as afterwards:
+        if gc.isenabled():
+            gc.disable()
+            afterwards.callback(gc.enable)
+        if callable(handler) and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGINT, lambda *arguments: held.append(arguments))
+            afterwards.callback(lambda: held and handler(*held[0]))
+            afterwards.callback(signal.signal, signal.SIGINT, handler)
         yield
-        return
-    held = []
-    signal.signal(signal.SIGINT, lambda *arguments: held.append(arguments))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-        if held:
-            handler(*held[0])
 
 
 @cache

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagger.core.arrays import Bools, Floats, Ints, ranges
+from tagger.core.arrays import Bools, Floats, Index, Ints, ranges
 from tagger.kernels.jit import inline, unsigned
-from tagger.kernels.simd import LANES, aligned_zeros, broadcast, load, padded, prefetch, store
+from tagger.kernels.simd import SIMD_WIDTH, aligned_zeros, broadcast, load, padded, prefetch, store
 
 
 class CooMatrix(NamedTuple):
@@ -19,8 +19,16 @@ class CooMatrix(NamedTuple):
     def where(self, keep: Bools) -> "CooMatrix":
         return CooMatrix(self.row[keep], self.column[keep], self.value[keep])
 
+    def column_at(self, rows: Ints, column: Index) -> Floats:
+        """matrix[rows, column]"""
+        first, last = self.row.searchsorted(np.array([rows, rows + 1], self.row.dtype))
+        places, which = ranges(first, last - first), np.repeat(np.arange(len(rows)), last - first)
+        values = self.value[places] * (self.column[places] == column)
+        return np.bincount(which, values, len(rows)).astype(np.float64)
+
     @classmethod
     def of(cls, matrix: Floats, first_row: int = 0) -> "CooMatrix":
+        """The non-zero entries of an ordinary matrix."""
         row, column = np.nonzero(matrix)
         value = matrix[row, column].astype(np.float32)
         return cls((row + first_row).astype(np.int32), column.astype(np.int16), value)
@@ -48,7 +56,10 @@ class HybridMatrix(NamedTuple):
     """Row r is `value[start : start + size]`, where `start, size = extent[r]`.
 
     A row that is as long as the matrix is wide is dense; `column` places the values of the others.
-    Row 0 is always empty, and stands for whatever has no row.
+    Row 0 is always empty, and stands for every feature that has no row.
+
+    `value` holds a row of zeros, then the sparse rows, then the dense ones. In training, a dense
+    row may share those zeros until the optimizer first changes it, which many rows never need.
     """
 
     extent: Ints
@@ -56,58 +67,71 @@ class HybridMatrix(NamedTuple):
     value: Floats
 
     @classmethod
-    def lay_out(cls, entries: CooMatrix, dense: Bools, width: int) -> "HybridMatrix":
+    def lay_out(
+        cls, entries: CooMatrix, dense: Bools, width: int, share_zeros: bool = False
+    ) -> "HybridMatrix":
         """Give every `dense` row all its columns, and the others only their entries."""
         counts = np.bincount(entries.row, minlength=len(dense))
         size = np.where(dense, width, counts)
-        order = np.argsort(~dense, kind="stable")  # Dense rows come first, so they stay aligned.
-        start = np.empty_like(size)
-        start[order] = np.cumsum(size[order]) - size[order]
-        value = aligned_zeros(padded(int(size.sum())))
-        column = np.zeros(len(value), np.int16)
-        column[: dense.sum() * width].reshape(-1, width)[:] = np.arange(width)
-        packed = ranges(start, counts)
-        places = np.where(dense[entries.row], start[entries.row] + entries.column, packed)
-        value[places], column[places] = entries.value, entries.column
-        return cls(np.stack([start, size], axis=1), column, value)
+        sparse_ends = width + np.cumsum(counts * ~dense)
+        first_dense = padded(int(sparse_ends[-1]))
+        placed = dense & (counts > 0) if share_zeros else dense
+        dense_starts = placed * (first_dense + width * (np.cumsum(placed) - 1))
+        start = np.where(dense, dense_starts, sparse_ends - counts)
+        value = aligned_zeros(first_dense + width * int(dense.sum()) + SIMD_WIDTH)
+        column, is_sparse = np.zeros(first_dense, np.int16), ~dense[entries.row]
+        column[width : sparse_ends[-1]] = entries.column[is_sparse]
+        places = start[entries.row] + entries.column
+        places[is_sparse] = np.arange(width, sparse_ends[-1])
+        value[places] = entries.value
+        return cls(np.stack([start, size], axis=1).astype(np.int32), column, value)
+
+    @property
+    def used(self) -> Floats:
+        """The part of `value` that belongs to some row. The rest is room for more dense rows."""
+        start, size = self.extent.T
+        return self.value[: padded(int((start + size).max()))]
 
     def entries(self, keep: Bools) -> CooMatrix:
-        """The entries at which `keep`, an array like `value`, is true."""
+        """The entries at which `keep`, an array like `used`, is true."""
         start, size = self.extent.T
         kept = np.flatnonzero(keep)
         first, last = np.searchsorted(kept, [start, start + size])
-        return self._at(kept[ranges(first, last - first)], last - first)
+        return self._at(kept[ranges(first, last - first)], start, last - first)
 
     def entries_of(self, rows: Ints) -> CooMatrix:
         """All that these rows hold, with the rows numbered from 0."""
         start, size = self.extent[rows].T
-        return self._at(ranges(start, size), size)
+        return self._at(ranges(start, size), start, size)
 
     def take(self, rows: Ints, width: int) -> Floats:
         """These rows as an ordinary matrix."""
-        entries = self.entries_of(rows)
-        matrix = np.zeros((len(rows), width), np.float32)
+        entries, matrix = self.entries_of(rows), aligned_zeros(len(rows), width)
         matrix[entries.row, entries.column] = entries.value
         return matrix
 
-    def _at(self, places: Ints, counts: Ints) -> CooMatrix:
+    def _at(self, places: Ints, start: Ints, counts: Ints) -> CooMatrix:
         row = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
-        return CooMatrix(row, self.column[places], self.value[places])
+        column = (places - start[row]).astype(np.int16)
+        is_sparse = ((start > 0) & (start < len(self.column)))[row]
+        column[is_sparse] = self.column[places[is_sparse]]
+        return CooMatrix(row, column, self.value[places])
 
 
 class Gradient(NamedTuple):
-    """Sums laid out as the values of a `HybridMatrix`, and the rows that were added to."""
+    """The gradient in the few rows of a `HybridMatrix` that one sentence touches."""
 
+    rows: Ints  # The rows that have a gradient.
+    start: Ints  # [height]: where in `value` each row's gradient is, or 0 if it has none
     value: Floats
-    listed: Bools  # [height]: which rows are among `rows`
-    rows: Ints
-    used: Ints  # [1]: how many of `rows` are filled in
+    filled: Ints  # [2]: how much of `rows` and of `value` is in use
 
     @classmethod
     def like(cls, matrix: HybridMatrix) -> "Gradient":
         height = len(matrix.extent)
-        lists = np.zeros(height, bool), np.zeros(height + 1, np.int32), np.zeros(1, np.int64)
-        return cls(aligned_zeros(len(matrix.value)), *lists)
+        rows, start = np.zeros(height + 1, np.int32), np.zeros(height, np.int32)
+        value = aligned_zeros(len(matrix.value) + height * SIMD_WIDTH)
+        return cls(rows, start, value, np.array([0, SIMD_WIDTH]))
 
 
 @inline
@@ -119,9 +143,10 @@ def prefetch_extent(matrix: HybridMatrix, row: int) -> None:
 def prefetch_row(matrix: HybridMatrix, row: int, values: Floats) -> None:
     """Start to load a row's part of an array that is laid out as `matrix.value` is."""
     start, size = matrix.extent[unsigned(row), 0], matrix.extent[unsigned(row), 1]
-    for place in start, start + size // 2, start + size - 1:
-        prefetch(values, place)
-    prefetch(matrix.column, start * (size % LANES != 0))  # A dense row's columns are never read.
+    prefetch(values, start)
+    prefetch(values, start + (size >> 1))
+    prefetch(values, start + size - 1)
+    prefetch(matrix.column, start * (start < len(matrix.column)))
 
 
 @inline
@@ -129,7 +154,7 @@ def add_row(out: Floats, matrix: HybridMatrix, row: int, scale: Any) -> None:
     """out += scale * matrix[row]"""
     start, size = matrix.extent[unsigned(row), 0], matrix.extent[unsigned(row), 1]
     if size == len(out):
-        for j in range(0, size, LANES):
+        for j in range(0, size, SIMD_WIDTH):
             store(out, j, load(out, j) + broadcast(scale) * load(matrix.value, start + j))
     else:
         for place in range(unsigned(start), unsigned(start + size)):
@@ -137,16 +162,22 @@ def add_row(out: Floats, matrix: HybridMatrix, row: int, scale: Any) -> None:
 
 
 @inline
-def tally_row(tally: Gradient, matrix: HybridMatrix, row: int, amounts: Floats, scale: Any) -> None:
-    """tally[row] += scale * amounts, in the columns that the row has."""
+def add_gradient(
+    gradient: Gradient, matrix: HybridMatrix, row: int, amounts: Floats, scale: Any
+) -> None:
+    """gradient[row] += scale * amounts, in the columns that the matrix has in that row."""
     start, size = matrix.extent[unsigned(row), 0], matrix.extent[unsigned(row), 1]
-    tally.rows[tally.used[0]] = row
-    tally.used[0] += not tally.listed[unsigned(row)]
-    tally.listed[unsigned(row)] = True
+    # Whether the row is new cannot be predicted, so it is multiplied in rather than tested.
+    is_new = gradient.start[unsigned(row)] == 0
+    own = gradient.start[unsigned(row)] + is_new * gradient.filled[1]
+    gradient.start[unsigned(row)], gradient.rows[unsigned(gradient.filled[0])] = own, row
+    gradient.filled[0] += is_new
+    gradient.filled[1] += is_new * (size + SIMD_WIDTH - 1 & -SIMD_WIDTH)
     if size == len(amounts):
-        for j in range(0, size, LANES):
+        for j in range(0, size, SIMD_WIDTH):
             more = broadcast(scale) * load(amounts, j)
-            store(tally.value, start + j, load(tally.value, start + j) + more)
+            store(gradient.value, own + j, load(gradient.value, own + j) + more)
     else:
-        for place in range(unsigned(start), unsigned(start + size)):
-            tally.value[place] += np.float32(scale) * amounts[unsigned(matrix.column[place])]
+        for i in range(size):
+            amount = amounts[unsigned(matrix.column[unsigned(start + i)])]
+            gradient.value[unsigned(own + i)] += np.float32(scale) * amount

@@ -10,11 +10,11 @@ from tagger.core.arrays import Bools, Floats, Ints, bounds_from, ranges
 from tagger.core.batch import Batch, Column, Observation, look_up, word_of
 from tagger.core.spans import Spans
 from tagger.errors import TaggerError
-from tagger.inference.lattice import Lattice
+from tagger.inference.lattice import Lattice, mask
 from tagger.inference.trellis import Workspace
 from tagger.inference.viterbi import EXACT, GREEDY, viterbi
 from tagger.models.emissions import BATCH_TOKENS, EmissionScorer
-from tagger.models.model import Model, mask
+from tagger.models.model import Model
 
 Tool = TypeVar("Tool")
 Result = TypeVar("Result")
@@ -107,8 +107,7 @@ class Decoder:
         features: Sequence[Any] | None = None,
     ) -> Lattice:
         """The scores of every tag for the words of some sentences, laid end to end."""
-        listed = None if features is None else self.model.featurizer.listed_rows(features)
-        lattice = self._scorers.use(EmissionScorer.lattice, observations, bounds, listed)
+        lattice = self._scorers.use(EmissionScorer.lattice, observations, bounds, features)
         if allowed is None:
             return lattice
         return self.restrict(lattice, allowed.sets[allowed.set_ids][:, self.model.tagset.label_ids])
@@ -139,7 +138,8 @@ class Decoder:
         by_label = by_tag[:, : len(tagset)].astype(np.float64)
         if tagset.scheme:
             by_label = by_label @ np.eye(len(tagset.labels))[tagset.label_ids]
-        return by_label / by_label.sum(axis=1, keepdims=True)
+        by_label /= by_label.sum(axis=1, keepdims=True)
+        return by_label
 
     def nbest(self, lattice: Lattice, n: int) -> list[tuple[Ints, float]]:
         """The n best paths of one sentence, each with its log-probability."""

@@ -1,9 +1,11 @@
-"""From sentences to a lattice, with the work done once for each word type.
+"""From sentences to emission scores: w·f over the features that read no tag.
 
-All the features of one word fold into one row of scores for each slot of the window. A token's
-scores are then a few row additions, and a look-up for each template that spans several words.
+The scores are a sum of terms, one for each sort of feature in `tagger.features.design`. What a word
+adds to the token at each offset from it depends on that word alone, so it is summed once for each
+word type and cached. Most of a token's score is then a few row additions.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,209 +13,168 @@ import numpy as np
 from tagger.core.arrays import Floats, Ints
 from tagger.core.batch import Observation
 from tagger.features.conventions import DOUBLE_QUOTES, opening
-from tagger.features.featurizer import Slots
-from tagger.features.sparse import NO_FEATURES, SparseFeatures
-from tagger.features.templates import LISTED, STRETCH, room_for_neighbours, type_at, write_keys
-from tagger.inference.lattice import Lattice
+from tagger.features.sparse import SparseFeatures
+from tagger.features.templates import CHUNK, DENSE, neighbour_table, type_at, write_keys
+from tagger.inference.lattice import Lattice, zero_scores
 from tagger.kernels.hash_table import Table, look_up
-from tagger.kernels.jit import hot_kernel, inline, unsigned
-from tagger.kernels.matrix import HybridMatrix
-from tagger.kernels.simd import LANES, aligned_zeros, broadcast, copy, fill, load, prefetch, store
-from tagger.models.model import Model, blank_scores
-from tagger.models.scorer import ActiveFeatures, add_picked, add_to_each, pick_listed, pick_vector
+from tagger.kernels.jit import hot_kernel, unsigned
+from tagger.kernels.matrix import HybridMatrix, add_row, prefetch_extent, prefetch_row
+from tagger.kernels.simd import SIMD_WIDTH, add, add_scaled, aligned_zeros, copy, prefetch
+from tagger.models.model import Model
 from tagger.models.word_types import WordTypes
 
 BATCH_TOKENS = 4096
 """The scores of this many tokens stay in the processor's cache."""
 
-_AHEAD = 12
+_AHEAD = 12  # How many rows or tokens ahead memory is prefetched.
 _CACHE_BYTES = 56 << 20
 _CACHE_WORDS = 1 << 14, 1 << 16  # At least, at most.
-_STRAIGHT, _OPENING, _CLOSING = 1, 2, 3  # Where quotes are directed, they are the first types.
+_STRAIGHT, _OPENING, _CLOSING = 1, 2, 3  # The types of DOUBLE_QUOTES, in a model that directs them.
 
 
-class _Cache(NamedTuple):
-    values: Ints  # [types, attributes]
-    folded: Floats  # [types * slots, width]
+class _Templates(NamedTuple):
+    """Some templates, with all that is needed to add up their weights."""
+
+    code: Ints
+    slot: Ints  # [templates]: which of an item's rows of scores the template adds to
+    slots: int  # How many rows of scores each item has.
+    row_of_key: Table
+    weights: HybridMatrix
+    near: Ints  # This and the rest are scratch.
+    keys: Ints
+    rows: Ints
 
 
 class EmissionScorer:
-    """One thread's cache of word types. When it is full, it starts again."""
+    """Holds a cache of word types, and so serves one thread. A full cache is emptied."""
 
     def __init__(self, model: Model) -> None:
         self._featurizer = featurizer = model.featurizer
-        self._weights = model.transitions.weights
-        self._blank = blank_scores(model.tagset)
-        self._word_code, self._token_code = featurizer.code("word"), featurizer.code("words")
-        room = STRETCH * max(len(self._word_code), len(self._token_code))
-        near = room_for_neighbours(featurizer.reach)
-        # Once keys are looked up, `add_to_each` has their room.
-        self._scratch = near, np.empty(room, np.int64), np.empty(room, np.int32)
+        self._weights = weights = model.emission_weights
+        window, zeros = featurizer.window, zero_scores(len(model.tagset))
+        slots, width = len(window.offset), len(zeros)
+        slot_of_template = np.repeat(np.arange(slots), np.diff(window.first))
+        self._word_templates = self._templates("word", slot_of_template, slots)
+        self._token_templates = self._templates("words", np.zeros(len(featurizer.texts), int), 1)
+        by_dimension = weights.take(window.vector_rows.T.ravel(), width)
+        self._vector_weights = by_dimension.reshape(-1, slots * width)
+        dense_rows = featurizer.rows(DENSE, np.arange(featurizer.dense_size))
+        self._dense_weights = weights.take(dense_rows, width)
+        self._featureless_word = np.pad(zeros, (0, (slots - 1) * width))
+        self._all_allowed = aligned_zeros(0, width)
         self._quotes = list(DOUBLE_QUOTES) if featurizer.directs_quotes else []
-        self._picked = ActiveFeatures.for_featurizer(featurizer, NO_FEATURES)
-        self._unpinned = aligned_zeros(0, len(self._blank))
-        words = _CACHE_BYTES // (self._blank.nbytes * len(featurizer.slots.offset))
-        self._capacity = int(np.clip(words, *_CACHE_WORDS))
+        self._capacity = int(np.clip(_CACHE_BYTES // self._featureless_word.nbytes, *_CACHE_WORDS))
         self._allocate(self._capacity)
 
     def lattice(
-        self, observations: list[Observation], bounds: Ints, listed: SparseFeatures | None = None
+        self, observations: list[Observation], bounds: Ints, features: Sequence[Any] | None = None
     ) -> Lattice:
-        """The lattice of these sentences. `listed` stands in for the model's own functions."""
-        featurizer, tokens = self._featurizer, len(observations)
-        types = self._look_up(observations)
+        """The lattice of these sentences. `features` stands in for the model's own functions."""
+        featurizer, types = self._featurizer, self._look_up(observations)
         if self._quotes and len(quotes := (types == _STRAIGHT).nonzero()[0]):
             types[quotes] = np.where(opening(observations, bounds, quotes), _OPENING, _CLOSING)
-        emission = np.empty((tokens, len(self._blank)), np.float32)
-        context = np.empty(tokens, np.int32)
-        _emit(
-            *self._cache,
-            featurizer.slots.offset,
-            self._token_code,
-            featurizer.index,
-            featurizer.context_attribute,
-            self._weights,
-            types,
-            bounds,
-            *self._scratch,
-            emission,
-            context,
-        )
-        if listed is None and LISTED in featurizer.templates:
-            words = featurizer.spelled(observations, bounds)
-            listed = featurizer.listed_rows(featurizer.extract(words, bounds))
-        if listed is not None and len(listed.start):
-            _add_listed(
-                emission, self._weights, ActiveFeatures.for_featurizer(featurizer, listed), listed
-            )
-        return Lattice(emission, context, self._unpinned, bounds)
+        scores = np.empty((len(types), self._all_allowed.shape[1]), np.float32)
+        _sum_window(scores, self._word_scores, featurizer.window.offset, types, bounds)
+        _add_templates(scores, self._token_templates, self._values, types, bounds)
+        if featurizer.has_custom_features:
+            custom = featurizer.custom_features(observations, bounds, features)
+            _add_sparse(scores, custom, self._weights)
+        if len(self._dense_weights):
+            _add_dense(scores, featurizer.dense_features(observations, bounds), self._dense_weights)
+        return Lattice(scores, self._context.take(types), self._all_allowed, bounds)
+
+    def _look_up(self, observations: list[Any]) -> Ints:
+        """Each token's type, after the new types have been added to the cache."""
+        while not (numbered := self._types.number(observations)):
+            if self._types.count > len(self._quotes):
+                self._empty(self._capacity)
+            else:  # These sentences alone have more words than the cache holds.
+                self._allocate(2 * len(self._values))
+        types, new = numbered
+        if new:
+            self._store(self._types.count + 1 - len(new), *self._featurizer.read_types(new))
+        return types
+
+    def _store(self, first: int, values: Ints, vectors: Floats) -> None:
+        """Cache some types' values, and the scores that they add from each slot of the window."""
+        types = slice(first, first + len(values))
+        self._values[types], self._context[types] = values, self._featurizer.context_of(values)
+        scores = self._word_scores[types]
+        scores[:] = self._featureless_word
+        each_type = np.arange(len(values), dtype=np.int32), np.array((0, len(values)))
+        by_slot = scores.reshape(-1, self._all_allowed.shape[1])
+        _add_templates(by_slot, self._word_templates, values, *each_type)
+        if vectors.size:
+            _add_dense(scores, vectors, self._vector_weights)
 
     def _allocate(self, words: int) -> None:
-        featurizer = self._featurizer
-        values = np.zeros((words + 1, len(featurizer.attributes)), np.int32)
-        folded = aligned_zeros((words + 1) * len(featurizer.slots.offset), len(self._blank))
-        self._cache = _Cache(values, folded)
-        self._fold(0, np.zeros_like(featurizer.vectors_of([""])))
-        self._start_again(words)
+        self._values = np.zeros((words + 1, len(self._featurizer.attributes)), np.int32)
+        self._context = np.zeros(words + 1, np.int32)
+        self._word_scores = aligned_zeros(words + 1, len(self._featureless_word))
+        self._store(0, self._values[:1], np.zeros(0))  # The edge of a sentence.
+        self._empty(words)
 
-    def _start_again(self, words: int) -> None:
+    def _empty(self, words: int) -> None:
         self._types = WordTypes(words, self._featurizer.feature_columns)
         self._look_up(self._quotes)
 
-    def _look_up(self, observations: list[Any]) -> Ints:
-        while not (numbered := self._types.number(observations)):
-            if self._types.count > len(self._quotes):
-                self._start_again(self._capacity)
-            else:  # One sentence holds that many words.
-                self._allocate(2 * len(self._cache.values))
-        types, new = numbered
-        if new:
-            first, forms = self._types.count + 1 - len(new), self._featurizer.forms(new)
-            self._cache.values[first : first + len(new)] = self._featurizer.describe(forms)
-            self._fold(first, self._featurizer.vectors_of(forms["word"]))
-        return types
-
-    def _fold(self, first: int, vectors: Floats) -> None:
-        featurizer, count = self._featurizer, len(vectors)
-        _fold_types(
-            *self._cache,
-            featurizer.slots,
-            self._word_code,
-            featurizer.index,
-            self._weights,
-            self._blank,
-            self._picked,
-            np.arange(first, first + count, dtype=np.int32),
-            np.array((0, count)),
-            *self._scratch,
-            vectors,
-        )
+    def _templates(self, role: str, slot: Ints, slots: int) -> _Templates:
+        featurizer = self._featurizer
+        code, near = featurizer.code(featurizer.having(role)), neighbour_table(featurizer.reach)
+        keys, rows = np.empty(CHUNK * len(code), np.int64), np.empty(CHUNK * len(code), np.int32)
+        return _Templates(code, slot, slots, featurizer.index, self._weights, near, keys, rows)
 
 
 @hot_kernel
-def _fold_types(
-    values: Ints,
-    folded: Floats,
-    slots: Slots,
-    code: Ints,
-    index: Table,
-    weights: HybridMatrix,
-    blank: Floats,
-    picked: ActiveFeatures,
-    types: Ints,
-    bounds: Ints,
-    near: Ints,
-    keys: Ints,
-    rows: Ints,
-    vectors: Floats,
+def _sum_window(out: Floats, word_scores: Floats, offsets: Ints, types: Ints, bounds: Ints) -> None:
+    """out[token] = the sum, over the window's slots, of the cached scores of the word in each."""
+    width = out.shape[1]
+    for sentence in range(len(bounds) - 1):
+        start, end = bounds[sentence], bounds[sentence + 1]
+        for token in range(start, end):
+            soon = word_scores[type_at(types, token + _AHEAD, 0, len(types))]
+            for j in range(0, len(soon), SIMD_WIDTH):
+                prefetch(soon, j)
+            copy(out[token], word_scores[type_at(types, token + offsets[0], start, end)])
+            for slot in range(1, len(offsets)):
+                word = type_at(types, token + offsets[slot], start, end)
+                add(out[token], word_scores[word][slot * width :])
+
+
+@hot_kernel
+def _add_templates(
+    out: Floats, templates: _Templates, values: Ints, types: Ints, bounds: Ints
 ) -> None:
-    """folded[type, slot] = w·f over the features that the type gives from that slot."""
-    window = len(slots.offset)
-    for first in range(0, len(types), STRETCH):
-        count = write_keys(code, values, types, bounds, first, near, keys)
-        look_up(index, keys[: len(code) * count], rows)
-        for slot in range(window):
-            out = folded[types[first] * window + slot :]
+    """Add the weights of each template's feature to `out`, which has `slots` rows for each item."""
+    code, slot, slots, row_of_key, weights, near, keys, rows = templates
+    targets = keys  # The keys are not needed once they have been looked up.
+    for first in range(0, len(types), CHUNK):
+        count, found = write_keys(code, values, types, bounds, first, near, keys), 0
+        look_up(row_of_key, keys[: len(code) * count], rows)
+        for template in range(len(code)):
             for i in range(count):
-                if slot == 0:
-                    copy(out[i * window], blank)
-                else:
-                    fill(out[i * window], 0.0)
-                dimensions = pick_vector(picked, 0, slots, slot, vectors[first + i])
-                if dimensions:
-                    add_picked(out[i * window], weights, picked, dimensions)
-            own = rows[slots.first[slot] * count : slots.first[slot + 1] * count]
-            add_to_each(out, window, weights, own, count, keys)
+                row = rows[unsigned(template * count + i)]
+                prefetch_extent(weights, row)
+                rows[unsigned(found)] = row
+                targets[unsigned(found)] = (first + i) * slots + slot[template]
+                found += row != 0
+        for i in range(found):
+            if i + _AHEAD < found:
+                prefetch_row(weights, rows[unsigned(i + _AHEAD)], weights.value)
+            add_row(out[unsigned(targets[i])], weights, rows[i], 1.0)
 
 
 @hot_kernel
-def _emit(
-    values: Ints,
-    folded: Floats,
-    window: Ints,
-    code: Ints,
-    index: Table,
-    context_attribute: int,
-    weights: HybridMatrix,
-    types: Ints,
-    bounds: Ints,
-    near: Ints,
-    keys: Ints,
-    rows: Ints,
-    emission: Floats,
-    context: Ints,
-) -> None:
-    """emission[token] = the folded rows of its window + w·f over its other features."""
-    for first in range(0, len(types), STRETCH):
-        count = write_keys(code, values, types, bounds, first, near, keys)
-        look_up(index, keys[: len(code) * count], rows)
-        for i in range(count):
-            _prefetch_words(values, folded, len(window), types, first + i)
-            for j in range(0, emission.shape[1], LANES):
-                scores = broadcast(0.0)
-                for slot in range(len(window)):
-                    word = near[unsigned(len(near) // 2 + window[slot]), i]
-                    scores = scores + load(folded[unsigned(word * len(window) + slot)], j)
-                store(emission[first + i], j, scores)
-        add_to_each(emission[first:], 1, weights, rows[: len(code) * count], count, keys)
-    for token in range(len(types)):
-        context[token] = values[types[token], context_attribute] if context_attribute >= 0 else 0
+def _add_sparse(out: Floats, features: SparseFeatures, weights: HybridMatrix) -> None:
+    """out += features @ weights"""
+    for token in range(len(out)):
+        for i in range(features.start[token], features.start[token + 1]):
+            add_row(out[token], weights, features.feature[i], features.value[i])
 
 
 @hot_kernel
-def _add_listed(
-    emission: Floats, weights: HybridMatrix, picked: ActiveFeatures, listed: SparseFeatures
-) -> None:
-    for token in range(len(emission)):
-        add_picked(emission[token], weights, picked, pick_listed(picked, 0, listed, token))
-
-
-@inline
-def _prefetch_words(values: Ints, folded: Floats, slots: int, types: Ints, token: int) -> None:
-    """The folded rows of a token soon to come, and the values of one in the next stretch."""
-    soon = folded[unsigned(type_at(types, token + _AHEAD, 0, len(types)) * slots)]
-    for j in range(0, slots * len(soon), LANES):
-        prefetch(soon, j)
-    later = values[type_at(types, token + STRETCH, 0, len(types))]
-    prefetch(later, 0)
-    prefetch(later, len(later) - 1)
+def _add_dense(out: Floats, features: Floats, weights: Floats) -> None:
+    """out += features @ weights. Unlike BLAS, this rounds the same way in a batch of any size."""
+    for item in range(len(out)):
+        for d in range(len(weights)):
+            add_scaled(out[item], weights[d], features[item, d])

@@ -7,20 +7,25 @@ from typing import Any
 
 import numpy as np
 
+from tagger.core.arrays import Floats, Ints
 from tagger.core.batch import Observation, word_of
 from tagger.errors import TaggerError
-from tagger.features.featurizer import Featurizer
-from tagger.features.templates import JOINED, LISTED, PAIR, PREVIOUS
-from tagger.limits import MAX_WINDOW
+from tagger.features.design import DesignMatrix, Tokens
+from tagger.features.featurizer import history
+from tagger.inference.lattice import Lattice, score_steps
 from tagger.models.decoder import Decoder
+from tagger.models.model import Model
+
+_SHOWN = 10
 
 
 @dataclass(frozen=True)
 class Explanation(Sequence[tuple[str, float]]):
     """A sequence of (feature, weight), strongest first.
 
-    A weight is how much the feature favours `tag` over `rival`, the tag that the word has in the
-    best tagging that differs there. A negative one speaks for the rival.
+    `rival` is the word's tag in the best tagging that does not give it `tag`. A weight is how much
+    a feature favours the best tagging over that one, so a negative weight speaks for the rival.
+    Each other word whose score changes is one item. The weights sum to the margin between the two.
     """
 
     word: str
@@ -36,57 +41,65 @@ class Explanation(Sequence[tuple[str, float]]):
 
     def __str__(self) -> str:
         title = f"{self.word}: {self.tag}" + (f", rather than {self.rival}" if self.rival else "")
-        return "\n".join([title, *(f"{weight:+8.2f}  {name}" for name, weight in self[:10])])
+        shown, rest = self[:_SHOWN], self[_SHOWN:]
+        if rest:
+            shown.append((f"({len(rest)} more)", sum(weight for _, weight in rest)))
+        return "\n".join([title, *(f"{weight:+8.2f}  {name}" for name, weight in shown)])
 
 
 def explain(decoder: Decoder, words: list[Observation], i: int) -> Explanation:
+    """Compare the best tagging of a sentence with the best that labels word `i` otherwise."""
     model, bounds = decoder.model, np.array((0, len(words)))
     tagset, lattice = model.tagset, decoder.lattice(words, bounds)
-    path = decoder.best_path(lattice)
+    best = decoder.best_path(lattice)
     allowed = np.ones((len(words), len(tagset)), bool)
-    allowed[i] = tagset.label_ids != tagset.label_ids[path[i]]
+    allowed[i] = tagset.label_ids != tagset.label_ids[best[i]]
     try:
-        rival = decoder.best_path(decoder.restrict(lattice, allowed))[i]
-    except TaggerError:
+        rival = decoder.best_path(decoder.restrict(lattice, allowed))
+    except TaggerError:  # No other label is possible.
         rival = None
 
-    last, before = (path[i - back] + 1 if i >= back else 0 for back in (1, 2))
-    histories = (PREVIOUS, [last]), (PAIR, [before, last]), (JOINED, [last, lattice.context[i]])
-    features = [(int(model.featurizer.rows(text, *values)), 1.0) for text, values in histories]
-    features += _observed(model.featurizer, model.featurizer.spelled(words, bounds), i)
-    rows = np.array([row for row, _ in features])
-    scores = model.transitions.weights.take(rows, lattice.emission.shape[1])
-    margins = scores[:, path[i]] - (0 if rival is None else scores[:, rival])
+    matrix = DesignMatrix.of(model.featurizer, Tokens.read(model.featurizer, words, bounds))
+    start, rows, values = matrix.rows(0, 1)
+    own = rows[start[i] : start[i + 1]], values[start[i] : start[i + 1]]
     weights: dict[str, float] = defaultdict(float)
-    for (row, value), margin in zip(features, margins.tolist(), strict=True):
-        if margin:
-            weights[model.featurizer.name_of(row, tagset.names)] += value * margin
+    for sign, path in [(1, best)] if rival is None else [(1, best), (-1, rival)]:
+        for name, weight in _own_terms(model, lattice, path, i, *own):
+            weights[name] += sign * weight
+    if rival is not None:
+        weights |= _other_terms(model, lattice, words, i, best, rival)
     return Explanation(
         word_of(words[i]),
-        tagset.tags[path[i]].label,
-        None if rival is None else tagset.tags[rival].label,
-        sorted(weights.items(), key=lambda feature: -abs(feature[1])),
+        tagset.tags[best[i]].label,
+        None if rival is None else tagset.tags[rival[i]].label,
+        sorted(filter(lambda item: item[1], weights.items()), key=lambda item: -abs(item[1])),
     )
 
 
-def _observed(
-    featurizer: Featurizer, words: list[Observation], i: int
-) -> Iterator[tuple[int, float]]:
-    """The row and value of each feature of word `i` that reads no tag."""
-    first = max(i - MAX_WINDOW, 0)
-    forms = featurizer.forms(words[first : i + MAX_WINDOW + 1])
-    near = {first + n - i: n for n in range(len(forms["word"]))}
-    values, vectors = featurizer.describe(forms), featurizer.vectors_of(forms["word"])
-    column = {name: number for number, name in enumerate(featurizer.attributes)}
-    for template in featurizer.having("word") + featurizer.having("words"):
-        parts = zip(template.attributes, template.offsets, strict=True)
-        seen = [values[near[at], column[name]] if at in near else 0 for name, at in parts]
-        yield int(featurizer.rows(template.text, *seen)), 1.0
-    for offset, rows in zip(
-        featurizer.slots.offset.tolist(), featurizer.slots.vector_rows, strict=True
-    ):
-        if offset in near:
-            yield from zip(rows.tolist(), vectors[near[offset]].tolist(), strict=True)
-    if LISTED in featurizer.templates:
-        listed = featurizer.listed_rows([featurizer.extract(words, np.array((0, len(words))))[i]])
-        yield from zip(listed.feature.tolist(), listed.value.tolist(), strict=True)
+def _own_terms(
+    model: Model, lattice: Lattice, path: Ints, i: int, rows: Ints, values: Floats
+) -> Iterator[tuple[str, float]]:
+    """The terms of w·f for word i on a path, given its features that read no tag."""
+    last, before = history(path, lattice.bounds)
+    from_tags = model.featurizer.history_rows(before[i], last[i], lattice.context[i])
+    rows, values = np.append(rows, from_tags), np.append(values, [1.0] * len(from_tags))
+    terms = values * model.weights.column_at(rows, path[i])
+    for row, term in zip(rows[terms != 0].tolist(), terms[terms != 0].tolist(), strict=True):
+        yield model.featurizer.name_of(row, model.tagset.names), term
+
+
+def _other_terms(
+    model: Model, lattice: Lattice, words: list[Observation], i: int, best: Ints, rival: Ints
+) -> dict[str, float]:
+    """The rest of the margin: the other words' steps, word i's log Z, and the sentence's end."""
+    steps, names = np.zeros((2, len(words) + 1, 2)), model.tagset.names
+    for path, out in zip((best, rival), steps, strict=True):
+        score_steps(model.transitions, lattice, path, np.empty_like(lattice.emission[0]), out)
+    score, log_z = (steps[0] - steps[1]).T
+    *margins, at_end = (score - log_z).tolist()
+    terms = {"normalizer of the previous tags": -float(log_z[i]), "end of the sentence": at_end}
+    for t, margin in enumerate(margins):
+        if margin and t != i:
+            other = f", not {names[rival[t]]}" if rival[t] != best[t] else ""
+            terms[f"tag[{t - i:+}]={names[best[t]]}{other}, for {word_of(words[t])}"] = margin
+    return terms

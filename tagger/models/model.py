@@ -1,19 +1,20 @@
 """A trained model of any kind: tags, features and weights."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from tagger.core.arrays import Bools, Floats
+from tagger.core.arrays import Bools, Index, Ints
 from tagger.core.tagset import TagSet
 from tagger.features.featurizer import Featurizer
 from tagger.features.templates import JOINED, PAIR, PREVIOUS
-from tagger.inference.lattice import Transitions, width_for
+from tagger.inference.lattice import Transitions, mask, width_for
 from tagger.inference.pruning import Pruning, exact_pruning
 from tagger.kernels.matrix import CooMatrix, HybridMatrix
-from tagger.kernels.simd import IMPOSSIBLE, LANES, aligned_zeros
+from tagger.kernels.simd import SIMD_WIDTH
 from tagger.kinds import Kind
 
 
@@ -32,51 +33,49 @@ class Model:
     """A description of the training data."""
 
     @cached_property
+    def emission_weights(self) -> HybridMatrix:
+        """The weights of the features that read no tag, laid out for tagging."""
+        return self._lay_out(self.weights.where(~self._reads_tags[self.weights.row]))
+
+    @cached_property
     def transitions(self) -> Transitions:
-        width = width_for(len(self.tagset))
-        # A dense row is added LANES columns at a time, and a sparse one entry by entry.
-        dense = np.bincount(self.weights.row, minlength=len(self.featurizer.keys)) * LANES > width
-        weights = HybridMatrix.lay_out(self.weights, dense, width)
+        """The weights of the features that read previous tags, in a small matrix of their own."""
+        own_row = np.cumsum(self._reads_tags, dtype=np.int32)
+        entries = self.weights.where(self._reads_tags[self.weights.row])
+        weights = self._lay_out(entries._replace(row=own_row[entries.row]), own_row[-1] + 1)
+        rows = [own_row[table] for table in transition_rows(self.featurizer, len(self.tagset))]
         ending = self.extras.get("ending", 0.0)
-        return build_transitions(self.featurizer, self.tagset, weights, self.kind.local, ending)
+        return build_transitions(weights, rows, self.tagset, self.kind.local, ending)
 
     @cached_property
     def pruning(self) -> Pruning:
         return exact_pruning(self.transitions)
 
+    @cached_property
+    def _reads_tags(self) -> Bools:
+        return self.featurizer.made_by([PREVIOUS, PAIR, JOINED])
+
+    def _lay_out(self, entries: CooMatrix, height: Index = 0) -> HybridMatrix:
+        """A dense row is added a block at a time, so a row with an entry for each block is one."""
+        width = width_for(len(self.tagset))
+        counts = np.bincount(entries.row, minlength=height or len(self.featurizer.keys))
+        return HybridMatrix.lay_out(entries, counts * SIMD_WIDTH > width, width)
+
+
+def transition_rows(featurizer: Featurizer, tags: int) -> Sequence[Ints]:
+    """The tables `previous`, `pair` and `correction` of `Transitions`, as the featurizer's rows."""
+    # As a feature's value, tag t is t + 1, and the start of the sentence is the edge, 0.
+    last = np.roll(np.arange(tags + 1), -1)
+    before = last if PAIR in featurizer.templates else last[-1:]
+    contexts = len(featurizer.values["frequent"]) if JOINED in featurizer.templates else 1
+    return featurizer.history_rows(before[:, None], last, np.arange(contexts)[:, None])
+
 
 def build_transitions(
-    featurizer: Featurizer, tagset: TagSet, weights: HybridMatrix, local: bool, ending: Any = 0.0
+    weights: HybridMatrix, rows: Sequence[Ints], tagset: TagSet, local: bool, ending: Any = 0.0
 ) -> Transitions:
-    """Find the rows of the features that read previous tags."""
-    # As a feature's value, tag t is t + 1, and the start of the sentence is the edge, 0.
-    last = np.roll(np.arange(len(tagset) + 1), -1)
-    before = last[:, None] if PAIR in featurizer.templates else np.zeros((1, 1), np.int64)
-    contexts = np.arange(
-        len(featurizer.values["frequent"]) if JOINED in featurizer.templates else 1
-    )
-    final = mask(np.tile(tagset.may_end, (len(before), 1)))
+    """Join the tables of `transition_rows` with the tag set's rules. `ending` scores the end."""
+    previous, pair, correction = rows
+    final = mask(np.tile(tagset.may_end, (len(pair), 1)))
     final[:, : len(tagset)] += ending
-    return Transitions(
-        weights,
-        featurizer.rows(PREVIOUS, last),
-        featurizer.rows(PAIR, before, last),
-        featurizer.rows(JOINED, last, contexts[:, None]),
-        mask(tagset.legal),
-        final,
-        local,
-    )
-
-
-def blank_scores(tagset: TagSet) -> Floats:
-    """One token's scores before any feature counts."""
-    return mask(np.ones((1, len(tagset)), bool)).ravel()
-
-
-def mask(allowed: Bools) -> Floats:
-    """Padded rows of scores: 0 where a tag is allowed, else IMPOSSIBLE."""
-    height, tags = allowed.shape
-    scores = aligned_zeros(height, width_for(tags))
-    scores[:] = IMPOSSIBLE
-    scores[:, :tags][allowed] = 0
-    return scores
+    return Transitions(weights, previous, pair, correction, mask(tagset.legal), final, local)

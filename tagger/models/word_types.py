@@ -17,16 +17,16 @@ _END_OF_TEXT = 0x110000  # No character has this code.
 
 
 class WordTypes:
-    """Numbers up to `room` types from 1. It knows them by their hashes, and keeps no strings."""
+    """Numbers up to `capacity` types from 1. It keeps their hashes, and no strings."""
 
-    def __init__(self, room: int, feature_columns: int) -> None:
-        self._room, self.count, self._columns = room, 0, feature_columns
-        self._index = empty_index(room)
-        # Unforeseeable, so that nobody can write a word that would be taken for another.
+    def __init__(self, capacity: int, feature_columns: int) -> None:
+        self._capacity, self.count, self._columns = capacity, 0, feature_columns
+        self._index = empty_index(capacity)
+        # The seed is random, so that nobody can craft a word with the hash of another.
         self._seed = int.from_bytes(os.urandom(7), "little")
 
     def number(self, observations: list[Any]) -> tuple[Ints, list[Any]] | None:
-        """Each token's type, and the types that are new. None if there is no room for them."""
+        """Each token's type, and the types that are new. None if they do not fit."""
         texts = self._texts(observations) if self._columns else observations
         try:
             characters, ends = packed(texts)
@@ -37,7 +37,7 @@ class WordTypes:
             check_strings(texts)
         tokens = len(observations)
         keys, types = np.empty(tokens, np.int64), np.empty(tokens, np.int32)
-        state = self._index, self._seed, self.count, self._room
+        state = self._index, self._seed, self.count, self._capacity
         new = _number(*state, characters, ends, keys, types)
         if new < 0:
             return None
@@ -60,13 +60,13 @@ def _number(
     index: Table,
     seed: int,
     count: int,
-    room: int,
+    capacity: int,
     characters: Ints,
     ends: Ints,
     keys: Ints,
     types: Ints,
 ) -> int:
-    """Fill in `types`, and return how many are new, or -1. `keys` is left listing their tokens."""
+    """Fill in `types`, and return how many are new, or -1. `keys` ends up with their tokens."""
     parts = len(ends) // max(len(types), 1)
     for token in range(len(types)):
         key = seed
@@ -78,7 +78,7 @@ def _number(
     for token in range(len(types)):
         if types[token] == 0:
             types[token] = enter(index, keys[token], count + new + 1)
-            if types[token] > room:
+            if types[token] > capacity:
                 return -1
             keys[unsigned(new)] = token
             new += types[token] > count + new

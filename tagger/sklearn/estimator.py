@@ -14,7 +14,7 @@ from tagger.core.batch import Batch
 from tagger.core.corpus import Corpus, CorpusBuilder
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
-from tagger.features.templates import LISTED, PREVIOUS
+from tagger.features.templates import CUSTOM, PREVIOUS
 from tagger.kinds import kind_named
 from tagger.training.dev import dev_scorer
 from tagger.training.fit import fit
@@ -89,7 +89,7 @@ class SequenceTagger(BaseEstimator):  # type: ignore[misc]
         if X_dev is not None or y_dev is not None:
             dev_features, dev = _labelled(X_dev, y_dev)
             dev_metric = dev_scorer(dev, dev_features)
-        featurizer = new_featurizer(kind, settings, corpus, [LISTED])
+        featurizer = new_featurizer(kind, settings, corpus, [CUSTOM])
         self._tagger = Tagger(
             fit(kind, settings, featurizer, corpus, features=features, dev_metric=dev_metric)
         )
@@ -134,7 +134,7 @@ class SequenceTagger(BaseEstimator):  # type: ignore[misc]
     def state_features_(self) -> dict[tuple[str, str], float]:
         """The weight of each (feature, tag). Span tags are BILOU, as the model holds them."""
         check_is_fitted(self)
-        return self._weights(LISTED, self._tagger.model.featurizer.values["listed"])
+        return self._weights(CUSTOM, self._tagger.model.featurizer.values["listed"])
 
     @property
     def transition_features_(self) -> dict[tuple[str, str], float]:

@@ -1,84 +1,144 @@
-"""Fitting weights by gradient: MaxEnt, MEMM, CRF, perceptron and SVM."""
-
-from collections.abc import Callable
+"""The trainers that follow a gradient: MaxEnt, MEMM, CRF, perceptron and SVM."""
 
 import numpy as np
 
-from tagger.core.arrays import Floats
-from tagger.kinds import Kind
+from tagger.core.arrays import Floats, Ints
+from tagger.features.templates import BIAS
+from tagger.kernels.matrix import CooMatrix, HybridMatrix
 from tagger.models.model import Model
 from tagger.training.calibration import best_scale, held_out
+from tagger.training.fit import Task
+from tagger.training.layout import build_model, large_weights, lay_out
+from tagger.training.learner import Learner
+from tagger.training.losses import Objective
 from tagger.training.optimizers import lbfgs
-from tagger.training.optimizers.online import ADAGRAD, AVERAGED, NO_STEP, Online, shrink
-from tagger.training.passes import Learner, Objective
-from tagger.training.settings import Settings
-from tagger.training.warm_start import resume_adagrad
+from tagger.training.optimizers.online import ADAGRAD, AVERAGED, Optimizer, shrink
+from tagger.training.training_set import TrainingSet
+from tagger.training.warm_start import old_counts, old_weights, resume_adagrad
 
 # These were chosen on the dev sets of English, Spanish and Dutch tags and entities together.
-_RATE, _LAST_RATE = 0.15, 0.01
-_FEW_FEATURES = 32
-_PACE_WITH_VECTORS = 0.7
-_DAMPING = 0.1
+_FIRST_RATE, _LAST_RATE = 0.15, 0.01
+_FEW_FEATURES = 32  # With fewer features for each token, the rate rises.
+_RATE_WITH_VECTORS = 0.7
 _MARGIN = 4.0
-_ENOUGH = 0.1
+_TOLERANCE = 0.1
 _BEAM = 8.0
-
-Watcher = Callable[[Floats, float], bool]
-"""Is shown the weights after each epoch, and their calibrating scale. False ends training."""
-
-
-def fit_lbfgs(learner: Learner, settings: Settings, watch: Watcher) -> None:
-    weights, gradient = learner.transitions.weights, learner.tally.value
-    start, no_step = weights.value.copy(), Online.start(NO_STEP, weights)
-
-    # The search is over the change from the start, which the penalty therefore pulls towards.
-    def loss(change: Floats) -> tuple[float, Floats]:
-        weights.value[:], gradient[:] = start + change, 0
-        return learner.run(learner.sentences, Objective(), no_step), gradient
-
-    def go_on(change: Floats) -> bool:
-        return watch((start + change).astype(np.float32), 1.0)
-
-    lbfgs.minimize(loss, len(start), settings.l2, settings.epochs, go_on)
+_LEAST_WEIGHT, _WEIGHT_STEP = 0.04, 1 / 32  # Smaller weights and finer steps change no dev score.
+_ONLINE_PATIENCE, _LBFGS_PATIENCE = 3, 15  # Epochs without a better dev score before giving up.
 
 
-def fit_online(
-    learner: Learner, kind: Kind, settings: Settings, watch: Watcher, old: Model | None
-) -> None:
-    weights, averaged = learner.transitions.weights, kind.trainer == "perceptron"
-    start = weights.value.copy() if weights.value.any() else None
-    optimizer = Online.start(AVERAGED if averaged else ADAGRAD, weights, _RATE, _DAMPING)
-    if old and not averaged:
-        resume_adagrad(optimizer.memory, weights, old, learner.design)
-    scale = old.extras["scale"] if old else 1.0  # Where the corpus is too small to calibrate on.
-    random = np.random.default_rng(settings.seed)
-    calibrates = kind.probabilistic and settings.epochs > 1
-    held = held_out(learner, random) if calibrates else learner.sentences[:0]
-    # A margin inflates the odds, so a kind that gives them has one only if it can be calibrated.
-    margin = _MARGIN if kind.trainer == "hinge" or len(held) else 0.0
-    enough = _ENOUGH if margin else _ENOUGH / 5
-    objective = Objective(kind.probabilistic, margin, settings.dropout, enough, _BEAM)
-    rates = np.linspace(_RATE, _RATE if averaged else _LAST_RATE, settings.epochs, endpoint=False)
-    if not averaged:  # A step moves a token's scores in proportion to its number of features.
-        features = learner.design.counts.sum() / len(learner.design.gold)
-        rates *= np.clip(_FEW_FEATURES / features, 1, 4)
-        rates *= _PACE_WITH_VECTORS if learner.design.featurizer.vectors else 1
-    # The sentences held out join half way, and are then seen twice as often.
-    half = settings.epochs // 2 if len(held) else 0
-    halves = np.delete(learner.sentences, held), np.concatenate([learner.sentences, held])
-    for epoch, rate in enumerate(rates.tolist(), 1):
-        sentences = halves[epoch > half]
-        optimizer = optimizer._replace(rate=rate)
-        seed = int(random.integers(1 << 60))
-        learner.run(random.permutation(sentences), objective, optimizer, seed)
-        if settings.l1 or settings.l2:
-            # In continued training, the penalty is on the change from the old weights.
-            if start is not None:
-                weights.value[:] -= start
-            shrink(optimizer, weights.value, settings.l1, settings.l2)
-            if start is not None:
-                weights.value[:] += start
-        if epoch == half:
-            scale = best_scale(learner, held)
-        if not watch(optimizer.result(weights), scale) and epoch > half:
-            return
+def likelihood(task: Task) -> Model:
+    """Maximize the likelihood of the true tags, normalized at each token or over whole paths."""
+    if task.settings.optimizer == "lbfgs":
+        return _Run(task, share_zeros=False).lbfgs()
+    return _Run(task).online(ADAGRAD)
+
+
+def perceptron(task: Task) -> Model:
+    """Step from the best path towards the true one, and average the weights over all steps."""
+    return _Run(task, hinge=True).online(AVERAGED)
+
+
+def svm(task: Task) -> Model:
+    """Minimize the structured hinge loss, with a margin for each token."""
+    return _Run(task, hinge=True).online(ADAGRAD, _MARGIN)
+
+
+class _Run:
+    """One run of training. It keeps the last epoch's weights, or those that score best on dev."""
+
+    def __init__(self, task: Task, hinge: bool = False, share_zeros: bool = True) -> None:
+        self._task, self._data = task, (data := TrainingSet.of(task))
+        self._counts = data.counts + old_counts(task.old, data)
+        bias = int(data.featurizer.rows(BIAS))
+        start = data.standardizer.for_standard_values(old_weights(task.old, data), bias)
+        weights = lay_out(data, self._counts, start, share_zeros)
+        self._learner = Learner(data, weights, task.kind.local, hinge)
+        self._scale = 1.0  # The factor on all weights that calibrates the probabilities.
+        self._dev_scores: list[float] = []
+        self._best: CooMatrix | None = None
+
+    def lbfgs(self) -> Model:
+        learner, settings = self._learner, self._task.settings
+        value, start = learner.weights.value, learner.weights.value.copy()
+
+        # The search is over the change from the start, which the penalty therefore pulls towards.
+        def loss(change: Floats) -> tuple[float, Floats]:
+            value[:] = start + change
+            return learner.loss_and_gradient(learner.sentences, Objective())
+
+        def go_on(change: Floats) -> bool:
+            value[:] = start + change
+            return self._end_epoch(learner.weights, _LBFGS_PATIENCE)
+
+        value[:] = start + lbfgs.minimize(loss, len(start), settings.l2, settings.epochs, go_on)
+        return self._model(self._best or self._entries(learner.weights))
+
+    def online(self, rule: int, margin: float = 0.0) -> Model:
+        weights = self._run_epochs(rule, margin)
+        entries = self._best or self._entries(weights)
+        del weights, self._learner  # They are the largest arrays, and the model needs room.
+        return self._model(entries)
+
+    def _run_epochs(self, rule: int, margin: float) -> HybridMatrix:
+        learner, task = self._learner, self._task
+        weights, settings = learner.weights, task.settings
+        optimizer, start = Optimizer.start(rule, weights), np.zeros(0, np.float32)
+        if task.old:
+            start, self._scale = weights.used.copy(), task.old.extras["scale"]
+            if rule == ADAGRAD:
+                resume_adagrad(optimizer.memory, weights, task.old, self._data)
+        random = np.random.default_rng(settings.seed)
+        calibrates = task.kind.probabilistic and settings.epochs > 1
+        held: Ints = held_out(self._data, random) if calibrates else learner.sentences[:0]
+        # A margin inflates the odds, so a kind that gives them has one only if it is calibrated.
+        margin = _MARGIN if len(held) else margin
+        objective = Objective(margin, settings.dropout, _TOLERANCE / (1 if margin else 5), _BEAM)
+        # The sentences that are held out join half way, and are then seen twice in each epoch.
+        half = settings.epochs // 2 if len(held) else 0
+        halves = np.delete(learner.sentences, held), np.concatenate([learner.sentences, held])
+        for epoch, rate in enumerate(self._rates(rule).tolist(), 1):
+            optimizer, seed = optimizer._replace(rate=rate), int(random.integers(1 << 60))
+            learner.run(random.permutation(halves[epoch > half]), objective, optimizer, seed)
+            if settings.l1 or settings.l2:
+                # In continued training, the penalty is on the change from the old weights.
+                weights.value[: len(start)] -= start
+                shrink(optimizer, weights.used, settings.l1, settings.l2)
+                weights.value[: len(start)] += start
+            if epoch == half:
+                self._scale = best_scale(learner, held)
+            current = optimizer.result(weights) if task.dev_metric else weights
+            if not self._end_epoch(current, _ONLINE_PATIENCE) and epoch > half:
+                break
+        return optimizer.result(weights)
+
+    def _rates(self, rule: int) -> Floats:
+        """The learning rate of each epoch."""
+        epochs, data = self._task.settings.epochs, self._data
+        if rule == AVERAGED:
+            return np.full(epochs, _FIRST_RATE)
+        rates = np.linspace(_FIRST_RATE, _LAST_RATE, epochs, endpoint=False)
+        # A step moves a token's scores in proportion to its number of features.
+        rates *= np.clip(_FEW_FEATURES * len(data.targets.gold) / data.counts.sum(), 1, 4)
+        return rates * (_RATE_WITH_VECTORS if data.featurizer.vectors else 1)
+
+    def _end_epoch(self, weights: HybridMatrix, patience: int) -> bool:
+        """Score the weights on the dev data, if there is any, and say whether to go on."""
+        self._task.on_epoch()
+        if self._task.dev_metric is None:
+            return True
+        scores, entries = self._dev_scores, self._entries(weights)
+        scores.append(self._task.dev_metric(self._model(entries)))
+        if scores[-1] == max(scores):
+            self._best = entries
+        return len(scores) - int(np.argmax(scores)) <= patience
+
+    def _entries(self, weights: HybridMatrix) -> CooMatrix:
+        return large_weights(self._data, weights, _LEAST_WEIGHT)
+
+    def _model(self, entries: CooMatrix) -> Model:
+        kind = self._task.kind
+        model = build_model(kind, self._data, self._counts, entries, self._scale, _WEIGHT_STEP)
+        if self._dev_scores:
+            model.data["dev_scores"] = [round(score, 6) for score in self._dev_scores]
+        return model

@@ -7,23 +7,21 @@ import numpy as np
 
 from tagger.core.arrays import Floats, Ints
 from tagger.core.batch import word_of
-from tagger.core.corpus import Corpus
-from tagger.core.tagset import TagSet
 from tagger.core.vocabulary import Vocabulary
 from tagger.features.attributes import LONGEST_ENDING, endings
-from tagger.features.featurizer import EDGE, Featurizer
+from tagger.features.featurizer import EDGE, Featurizer, history
 from tagger.features.lexicon import Lexicon
 from tagger.features.templates import BIAS, EMITTED, PAIR, PREVIOUS
 from tagger.kernels.matrix import CooMatrix
-from tagger.kinds import Kind
 from tagger.models.model import Model
 from tagger.training.attributes import count_words
-from tagger.training.design import history
+from tagger.training.fit import Task
 
 _RARE = 10  # Words seen at most this often show what unknown words are like.
 _LEAST_SHARE = 1e-3  # A word cannot have a tag that is this much less likely than its best.
 
-# Smoothing, as imagined counts: of the shorter ending, of a word's ending, of the shorter history.
+# Smoothing, as pseudo-counts. An ending is smoothed towards a shorter one, a word towards its
+# ending, and a history towards a shorter one.
 _ENDING_COUNT, _WORD_COUNT, _HISTORY_COUNT = 4.0, 0.2, 6.0
 _LOWER_CASE_SHARE = 0.65
 _FLOOR = -100.0  # log P(word | tag) for a tag that the word cannot have, unless it is pinned.
@@ -32,35 +30,46 @@ _BLOCK = 4096
 Part = tuple[Ints, CooMatrix]  # Some features' keys, and their weights with rows numbered from 0.
 
 
-def fit_counts(
-    kind: Kind,
-    featurizer: Featurizer,
-    tagset: TagSet,
-    corpus: Corpus,
-    gold: Ints,
-    old: Model | None,
-) -> Model:
-    words = featurizer.conventions.plain(list(map(word_of, corpus.types)))
-    lexicon = count_words(featurizer.lexicon, words, corpus.type_ids, gold)
-    extras: dict[str, Any] = {}
-    parts: list[Part] = []
-    if kind.name == "baseline":
-        names, emission = _frequencies(lexicon, len(tagset))
-    else:
-        names, emission = _emissions(lexicon, len(tagset))
-        extras["trigrams"] = _count_trigrams(gold, corpus.bounds, old)
-        parts, extras["ending"] = _transitions(featurizer, extras["trigrams"], len(tagset))
-        floor = CooMatrix.of(np.full((1, len(tagset)), _FLOOR))
-        parts.append((featurizer.templates[BIAS].key().reshape(1), floor))
-    parts.append((featurizer.templates[EMITTED].key(np.arange(len(names)) + 1), emission))
+def baseline(task: Task) -> Model:
+    """Each word's tags, in proportion to how often it had them."""
+    lexicon = _count_words(task)
+    return _model(task, lexicon, *_frequencies(lexicon, len(task.targets.tagset)), [], {})
 
+
+def hmm(task: Task) -> Model:
+    """The smoothed relative frequencies of words given tags, and of tags given previous tags."""
+    lexicon, tags = _count_words(task), len(task.targets.tagset)
+    trigrams = _count_trigrams(task.targets.gold, task.corpus.bounds, task.old)
+    parts, ending = _transitions(task.featurizer, trigrams, tags)
+    floor = CooMatrix.of(np.full((1, tags), _FLOOR))
+    parts.append((task.featurizer.templates[BIAS].key().reshape(1), floor))
+    extras = {"trigrams": trigrams, "ending": ending}
+    return _model(task, lexicon, *_emissions(lexicon, tags), parts, extras)
+
+
+def _count_words(task: Task) -> Lexicon:
+    words = task.featurizer.conventions.plain(list(map(word_of, task.corpus.types)))
+    return count_words(task.featurizer.lexicon, words, task.corpus.type_ids, task.targets.gold)
+
+
+def _model(
+    task: Task,
+    lexicon: Lexicon,
+    emitted: list[str],
+    emissions: CooMatrix,
+    parts: list[Part],
+    extras: dict[str, Any],
+) -> Model:
+    """A model with a row of `emissions` for each thing `emitted`, and the other `parts`."""
+    featurizer = task.featurizer
+    parts = [*parts, (featurizer.templates[EMITTED].key(np.arange(len(emitted)) + 1), emissions)]
     keys, weights = [np.full(1, -1)], []
     for some_keys, entries in sorted(parts, key=lambda part: part[0][0]):
         weights.append(entries._replace(row=entries.row + sum(map(len, keys))))
         keys.append(some_keys)
-    values = {"emitted": [EDGE, *names]}
+    values = {"emitted": [EDGE, *emitted]}
     featurizer = replace(featurizer, lexicon=lexicon, values=values, keys=np.concatenate(keys))
-    return Model(kind, tagset, featurizer, CooMatrix.stack(weights), extras)
+    return Model(task.kind, task.targets.tagset, featurizer, CooMatrix.stack(weights), extras)
 
 
 def _frequencies(lexicon: Lexicon, tags: int) -> tuple[list[str], CooMatrix]:
@@ -121,26 +130,27 @@ def _ending_model(
     """
     word, tag, count = lexicon.counts
     every = Vocabulary.of(["*"])
-    ladders = np.zeros((len(lexicon.words), LONGEST_ENDING + 2), np.int64)
-    for ladder, text in zip(ladders, lexicon.words, strict=True):
+    # For each word: any word, then its endings from the shortest to the longest.
+    ending_ids = np.zeros((len(lexicon.words), LONGEST_ENDING + 2), np.int64)
+    for row, text in zip(ending_ids, lexicon.words, strict=True):
         steps = [every[ending] for ending in endings(text)]
-        ladder[1 : len(steps) + 1] = steps
+        row[1 : len(steps) + 1] = steps
     rare = word_counts <= max(_RARE, word_counts.min())
-    kept = np.bincount(ladders[rare].ravel(), minlength=len(every)) > 1
+    kept = np.bincount(ending_ids[rare].ravel(), minlength=len(every)) > 1
     kept[0] = True
-    ladders = np.where(kept[ladders], np.cumsum(kept)[ladders] - 1, 0)
+    ending_ids = np.where(kept[ending_ids], np.cumsum(kept)[ending_ids] - 1, 0)
 
     share = count / word_counts[word] * rare[word]  # Each rare word has one vote.
     votes = np.zeros((kept.sum(), tags), np.float32)
     votes[0] = (np.bincount(tag, share, tags) + 1e-3) / (share.sum() + 1e-3 * tags)
-    for length in range(1, ladders.shape[1]):
-        has = ladders[word, length] > 0
-        np.add.at(votes, (ladders[word[has], length], tag[has]), share[has].astype(np.float32))
-        rows, example = np.unique(ladders[:, length], return_index=True)
-        rows, shorter = rows[rows > 0], ladders[example[rows > 0], length - 1]
+    for length in range(1, ending_ids.shape[1]):
+        has = ending_ids[word, length] > 0
+        np.add.at(votes, (ending_ids[word[has], length], tag[has]), share[has].astype(np.float32))
+        rows, example = np.unique(ending_ids[:, length], return_index=True)
+        rows, shorter = rows[rows > 0], ending_ids[example[rows > 0], length - 1]
         votes[rows] += _ENDING_COUNT * votes[shorter]
         votes[rows] /= votes[rows].sum(axis=1, keepdims=True)
-    longest = ladders[np.arange(len(ladders)), (ladders > 0).sum(axis=1)]
+    longest = ending_ids[np.arange(len(ending_ids)), (ending_ids > 0).sum(axis=1)]
     return [name for name, is_kept in zip(every, kept, strict=True) if is_kept], votes, longest
 
 
@@ -175,7 +185,7 @@ def _transitions(featurizer: Featurizer, trigrams: Ints, tags: int) -> tuple[lis
 
 
 def _interpolate(context: Ints, following: Ints, count: Ints, lower: Floats) -> Floats:
-    """Witten-Bell: a context leans on the lower order the more, the more tags have followed it."""
+    """Witten-Bell: the more distinct tags follow a context, the more the lower order counts."""
     counts = np.zeros(lower.shape)
     np.add.at(counts, (context, following), count)
     counts += _HISTORY_COUNT * np.maximum((counts > 0).sum(axis=1, keepdims=True), 1) * lower

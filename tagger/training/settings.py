@@ -28,7 +28,8 @@ class Settings:
     dropout: float = 0.0
     seed: int = 0
 
-    def describe(self, kind: Kind) -> dict[str, Any]:
+    def as_dict(self, kind: Kind) -> dict[str, Any]:
+        """The settings that apply to this kind."""
         return applicable(kind.name, asdict(self))
 
 
@@ -58,7 +59,7 @@ def settings_for(kind: Kind, given: dict[str, Any], tokens: int = SMALL_CORPUS) 
     if given.get("optimizer") == "lbfgs":
         if given.get("l1") or given.get("dropout"):
             raise TaggerError(
-                "l1 and dropout need the optimizer adagrad: L-BFGS wants a smooth loss"
+                "l1 and dropout need the optimizer adagrad: L-BFGS needs a smooth loss"
             )
         settings = replace(settings, **_LBFGS_DEFAULTS)
     elif given.get("optimizer", "adagrad") != "adagrad":

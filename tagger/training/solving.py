@@ -1,57 +1,86 @@
-"""Fitting weights by solving linear equations: least squares and linear discriminant analysis."""
+"""The trainers that solve linear equations: least squares and linear discriminant analysis."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from tagger.core.arrays import Floats
+from tagger.core.arrays import Floats, Ints
 from tagger.features.templates import BIAS
-from tagger.kernels.matrix import CooMatrix
-from tagger.training.design import TrainingSet
+from tagger.inference.lattice import width_for
+from tagger.kernels.matrix import CooMatrix, HybridMatrix
+from tagger.models.model import Model
+from tagger.training.calibration import best_scale, held_out
+from tagger.training.fit import Task
+from tagger.training.layout import build_model, kept_exact
+from tagger.training.learner import Learner
 from tagger.training.optimizers.linear import Scatter, one_hot, ridge
+from tagger.training.training_set import TrainingSet
 
 _TAGS_AT_ONCE = 16
 _TOLERANCE, _ITERATIONS = 3e-3, 100
-_NEVER_SEEN = -100.0
+_LEAST_RIDGE_WEIGHT, _LEAST_LDA_WEIGHT = 0.002, 0.05
+_NEVER_SEEN = -100.0  # log P(tag)
+
+Solver = Callable[[Scatter, Floats, Floats, float, int], tuple[Floats, Floats]]
 
 
-def solve(design: TrainingSet, loss: str, l2: float) -> Iterator[CooMatrix]:
-    """The weights, a few tags at a time, so that features × tags is never held in full."""
-    gold, tags = design.gold, len(design.tagset)
-    matrix = _matrix(design)
-    scatter = Scatter(matrix, gold if loss == "lda" else np.zeros_like(gold), max(l2, 1e-3))
+def least_squares(task: Task) -> Model:
+    """Ridge regression on one-hot tags."""
+    data = TrainingSet.of(task)
+    one_group = np.zeros_like(data.targets.gold)
+    weights = _solve(data, ridge, one_group, task.settings.l2, _LEAST_RIDGE_WEIGHT)
+    return build_model(task.kind, data, data.counts, weights, 1.0, _LEAST_RIDGE_WEIGHT)
+
+
+def lda(task: Task) -> Model:
+    """Linear discriminant analysis, with its probabilities calibrated on training sentences."""
+    data = TrainingSet.of(task)
+    weights = _solve(data, _discriminants, data.targets.gold, task.settings.l2, _LEAST_LDA_WEIGHT)
+    all_sparse, width = np.zeros(len(data.counts), bool), width_for(len(data.tagset))
+    learner = Learner(data, HybridMatrix.lay_out(weights, all_sparse, width), local=True)
+    sample = held_out(data, np.random.default_rng(task.settings.seed))
+    scale = best_scale(learner, sample if len(sample) else learner.sentences)
+    return build_model(task.kind, data, data.counts, weights, scale, _LEAST_LDA_WEIGHT)
+
+
+def _solve(data: TrainingSet, solver: Solver, groups: Ints, l2: float, least: float) -> CooMatrix:
+    """The weights over `least`, a few tags at a time, so that features × tags is never held."""
+    gold, tags, matrix = data.targets.gold, len(data.tagset), _sparse_matrix(data)
+    scatter = Scatter(matrix, groups, max(l2, 1e-3))
     sums = one_hot(gold, tags, np.float32).T @ matrix
-    sizes = np.bincount(gold, minlength=tags)
-    overall = sums.sum(axis=0) / len(gold)
+    prior, exact, parts = np.bincount(gold, minlength=tags) / len(gold), kept_exact(data), []
     for first in range(0, tags, _TAGS_AT_ONCE):
         some = slice(first, first + _TAGS_AT_ONCE)
-        products, prior = sums[some].toarray().T, sizes[some] / len(gold)
-        if loss == "lda":
-            means = products / np.maximum(sizes[some], 1)
-            weights, bias = _discriminants(scatter, means, overall[:, None], prior)
-        else:
-            weights, bias = ridge(scatter, products, prior, _TOLERANCE, _ITERATIONS)
-        weights[design.featurizer.rows(BIAS)] += bias
-        row, column, value = CooMatrix.of(weights)
-        yield CooMatrix(row, column + first, value)
+        weights, bias = solver(
+            scatter, sums[some].toarray().T, prior[some], _TOLERANCE, _ITERATIONS
+        )
+        weights[data.featurizer.rows(BIAS)] += bias
+        row, column, value = CooMatrix.of(weights * ((np.abs(weights) > least) | exact[:, None]))
+        parts.append(CooMatrix(row, column + first, value))
+    return CooMatrix.join(parts)
 
 
-def _matrix(design: TrainingSet) -> Any:
-    """[tokens, features]"""
+def _sparse_matrix(data: TrainingSet) -> Any:
+    """The design matrix in scipy's form."""
     blocks = []
-    for _, (start, feature, value) in design.batches():
-        shape = len(start) - 1, len(design.featurizer.keys)
+    for _, (start, feature, value) in data.matrix.chunks():
+        shape = len(start) - 1, len(data.featurizer.keys)
         blocks.append(sparse.csr_array((value, feature, start.astype(np.int32)), shape, copy=True))
     return sparse.vstack(blocks, format="csr")
 
 
 def _discriminants(
-    scatter: Scatter, means: Floats, overall: Floats, prior: Floats
+    scatter: Scatter, sums: Floats, prior: Floats, tolerance: float, iterations: int
 ) -> tuple[Floats, Floats]:
-    """w = Σ⁻¹(μ - m) and b = log P(tag) - w·(μ + m) / 2, for the covariance Σ within tags."""
-    targets = (means - overall) * (prior > 0)
-    weights = scatter.solve(targets, _TOLERANCE, _ITERATIONS) * scatter.sizes.sum()
+    """w = Σ⁻¹(μ - m) and b = log P(tag) - w·(μ + m) / 2.
+
+    Σ is the covariance within tags, μ the mean of a tag's tokens, and m the mean of all tokens.
+    """
+    tokens = scatter.sizes.sum()
+    means = sums / np.maximum(prior * tokens, 1)
+    overall = scatter.sums.sum(axis=0)[:, None] / tokens
+    weights = scatter.solve((means - overall) * (prior > 0), tolerance, iterations) * tokens
     log_prior = np.log(prior, out=np.full(len(prior), _NEVER_SEEN), where=prior > 0)
     return weights, log_prior - (weights * (means + overall)).sum(axis=0) / 2

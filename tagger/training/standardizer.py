@@ -15,25 +15,25 @@ class Standardizer(NamedTuple):
     centre: Floats
     scale: Floats
     binary: Bools
-    """The feature is listed, and always with the value 1."""
+    """It is a custom feature, and its value is always 1."""
 
     @classmethod
-    def of(cls, listed: SparseFeatures, features: int) -> "Standardizer":
-        """Values that are large about their centre shrink to a root mean square of 1."""
-        counts = np.bincount(listed.feature, minlength=features)
+    def of(cls, custom: SparseFeatures, features: int) -> "Standardizer":
+        """Scale each feature down to a root mean square of 1 about its centre; scale none up."""
+        counts = np.bincount(custom.feature, minlength=features)
         binary = counts > 0
-        binary[listed.feature[listed.value != 1]] = False
-        real = ~binary[listed.feature]
-        feature, value = listed.feature[real], listed.value[real]
-        centre = centres(SparseFeatures(listed.start, feature, value), features)
+        binary[custom.feature[custom.value != 1]] = False
+        real = ~binary[custom.feature]
+        feature, value = custom.feature[real], custom.value[real]
+        centre = centres(SparseFeatures(custom.start, feature, value), features)
         squares = np.bincount(feature, (value - centre[feature]) ** 2, features)
         return cls(centre, np.sqrt(np.maximum(squares / np.maximum(counts, 1), 1)), binary)
 
-    def standardise(self, listed: SparseFeatures) -> SparseFeatures:
+    def standardize(self, custom: SparseFeatures) -> SparseFeatures:
         if not self.centre.any() and (self.scale == 1).all():
-            return listed
-        value = (listed.value - self.centre[listed.feature]) / self.scale[listed.feature]
-        return listed._replace(value=value.astype(np.float32))
+            return custom
+        value = (custom.value - self.centre[custom.feature]) / self.scale[custom.feature]
+        return custom._replace(value=value.astype(np.float32))
 
     def for_raw_values(self, weights: CooMatrix, bias: int) -> CooMatrix:
         """w (x - c) / s = (w / s) x - (w / s) c, and the second term joins the bias."""
@@ -46,9 +46,9 @@ class Standardizer(NamedTuple):
         return CooMatrix(row, column, (value * self.scale[row]).astype(np.float32))
 
 
-def centres(listed: SparseFeatures, features: int) -> Floats:
+def centres(custom: SparseFeatures, features: int) -> Floats:
     """The mean of each feature that every token has; 0 for the others, which stay sparse."""
-    feature, value, tokens = listed.feature, listed.value, max(len(listed.start) - 1, 1)
+    feature, value, tokens = custom.feature, custom.value, max(len(custom.start) - 1, 1)
     everywhere, centre = np.bincount(feature, minlength=features) == tokens, np.zeros(features)
     for _ in range(2):  # The second pass takes up the rounding, and leaves a constant exactly 0.
         centre += everywhere * np.bincount(feature, value - centre[feature], features) / tokens

@@ -8,7 +8,7 @@ from tagger.features.conventions import Conventions
 from tagger.features.extractors import Extractor, default_extractors, named, sort_extractors
 from tagger.features.featurizer import Featurizer
 from tagger.features.lexicon import Lexicon
-from tagger.features.templates import BIAS, EMITTED, JOINED, LISTED, MAX_TEMPLATES, PAIR, PREVIOUS
+from tagger.features.templates import BIAS, CUSTOM, EMITTED, JOINED, MAX_TEMPLATES, PAIR, PREVIOUS
 from tagger.features.vectors import Vectors
 from tagger.kernels.matrix import CooMatrix
 from tagger.kinds import Kind
@@ -36,7 +36,7 @@ def new_featurizer(
         texts = [text for text in texts if text not in (PREVIOUS, PAIR, JOINED)]
     texts = [BIAS, *[PREVIOUS, PAIR][: settings.order], *texts]
     if functions or gazetteers:
-        texts.append(LISTED)
+        texts.append(CUSTOM)
     if vectors is not None:
         texts += [f"vector[{offset}]" for offset in (-1, 0, 1) if abs(offset) <= settings.window]
     featurizer = Featurizer(

@@ -5,8 +5,8 @@ import numpy as np
 from tagger.core.arrays import Floats, ranges
 from tagger.kernels.matrix import CooMatrix, HybridMatrix
 from tagger.models.model import Model
-from tagger.training.design import TrainingSet
 from tagger.training.layout import is_real_valued
+from tagger.training.training_set import TrainingSet
 
 _RELUCTANCE = 0.75
 _SQUARED_GRADIENT = 0.1  # What one occurrence of a feature is taken to have added to AdaGrad's sum.
@@ -46,7 +46,8 @@ def old_counts(old: Model | None, design: TrainingSet) -> Floats:
 
 def resume_adagrad(memory: Floats, weights: HybridMatrix, old: Model, design: TrainingSet) -> None:
     """Slow the old tags' weights as the old data would have. Rare features stay quick."""
-    start, size = weights.extent.T
-    places = ranges(start, size)
-    counts = np.repeat(old_counts(old, design), size)
-    memory[places] += _SQUARED_GRADIENT * counts * (weights.column[places] < len(old.tagset))
+    counts = old_counts(old, design)
+    (rows,) = counts.nonzero()
+    row, column, _ = weights.entries_of(rows)
+    slowed = counts[rows][row] * (column < len(old.tagset))
+    memory[ranges(*weights.extent[rows].T)] += _SQUARED_GRADIENT * slowed

@@ -125,6 +125,36 @@ def test_an_explanation_adds_up_to_the_log_odds_against_the_rival(trained, sampl
         assert sum(weight for _, weight in why) == pytest.approx(odds, abs=1e-3)
 
 
+def score_of(model, words, path):
+    """A path's score, added up in numpy."""
+    lattice, tables = (
+        model.decoder.lattice(words, np.array([0, len(words)])),
+        model.model.transitions,
+    )
+    score, before, last = 0.0, len(tables.pair) - 1, len(tables.previous) - 1
+    for emission, tag in zip(lattice.emission, path, strict=True):
+        rows = np.array([tables.previous[last], tables.pair[before, last]])
+        step = emission + tables.weights.take(rows, len(emission)).sum(axis=0, dtype=float)
+        score += step[tag] - (np.logaddexp.reduce(step) if tables.local else 0)
+        before, last = last % len(tables.pair), tag
+    return score + tables.final[before, last]
+
+
+@pytest.mark.parametrize("spans", [False, True])
+@pytest.mark.parametrize(("kind", "order"), [(k, o) for k in KINDS for o in KINDS[k].orders])
+def test_an_explanation_sums_to_the_margin_over_the_rival(trained, sample, kind, order, spans):
+    model = trained(kind, spans, **({} if order == KINDS[kind].orders[0] else {"order": order}))
+    words, decoder, tagset = [word for word, _ in sample[301]], model.decoder, model.model.tagset
+    lattice = decoder.lattice(words, np.array([0, len(words)]))
+    best = score_of(model, words, decoder.best_path(lattice))
+    for i in range(len(words)):
+        why, allowed = model.explain(words, i), np.ones((len(words), len(tagset)), bool)
+        allowed[i] = tagset.label_of_tag == why.rival
+        rival = score_of(model, words, decoder.best_path(decoder.restrict(lattice, allowed)))
+        assert sum(weight for _, weight in why) == pytest.approx(best - rival, abs=2e-3)
+        assert best - rival > -1e-3
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_kind_explains_a_word_by_the_word(trained, kind):
     why = trained(kind).explain(["See", "the", "dog"], 1)

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tagger.core.vocabulary import Vocabulary
-from tagger.features.sparse import find_features, index_names, list_features
+from tagger.features.sparse import find_features, index_names, number_features
 
 
 def spelled(listed, names):
@@ -22,7 +22,7 @@ def spelled(listed, names):
 def read(tokens):
     """The features as training reads them, which must be as tagging finds them."""
     names = Vocabulary()
-    learned = spelled(list_features(tokens, names), list(names))
+    learned = spelled(number_features(tokens, names), list(names))
     index = index_names(list(names), np.arange(len(names)) + 1)
     assert spelled(find_features(tokens, index), [None, *names]) == learned
     return learned

@@ -1,13 +1,18 @@
-"""Every decoder against enumeration of all paths, on random small lattices."""
+"""Every decoder against enumeration of all paths, and Viterbi against the manual's too."""
 
+import functools
 import itertools
+import re
+import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import logsumexp
 
+from tagger import TaggerError
 from tagger.inference.forward_backward import posteriors
 from tagger.inference.lattice import Lattice, Transitions, width_for
 from tagger.inference.nbest import nbest
@@ -54,10 +59,15 @@ class Case:
             np.array([0, length]),
         )
         self.pruning, self.workspace = exact_pruning(self.transitions), Workspace(self.transitions)
-        every = itertools.product(range(tags), repeat=length)
-        self.scores = {path: s for path in every if (s := self.score(path)) > -1e20}
-        assume(self.scores)
-        self.log_partition = logsumexp(list(self.scores.values()))
+
+    @functools.cached_property
+    def scores(self):
+        every = itertools.product(range(self.tags), repeat=self.length)
+        return {path: s for path in every if (s := self.score(path)) > -1e20}
+
+    @functools.cached_property
+    def log_partition(self):
+        return logsumexp(list(self.scores.values()))
 
     def next_scores(self, t, before, last):
         transitions, lattice, tags = self.transitions, self.lattice, self.tags
@@ -95,7 +105,40 @@ def cases(local=None, masked=None):
         st.booleans() if local is None else st.just(local),
         st.booleans() if masked is None else st.just(masked),
         st.sampled_from([0.3, 1.0, 4.0, 20.0]),
-    )
+    ).filter(lambda case: case.scores)
+
+
+def manual_s_viterbi():
+    page = (Path(__file__).parents[2] / "docs" / "models.md").read_text(encoding="utf-8")
+    (code,) = re.findall(r"```python\n([^`]*def viterbi[^`]*)```", page)
+    assert len(code.splitlines()) <= 15
+    exec(code, names := {})
+    return names["viterbi"]
+
+
+@pytest.mark.parametrize("masked", [False, True])
+@pytest.mark.parametrize("local", [False, True])
+@pytest.mark.parametrize(("tags", "order"), [(40, 0), (15, 1), (16, 1), (40, 1), (17, 2)])
+def test_viterbi_agrees_with_the_manual_s_on_a_long_sentence(tags, order, local, masked):
+    case = Case(tags, tags, 25, order, local, masked, 1.0)
+    # A state is the pair (before, last). Below order 2, `before` is always 0.
+    groups, size = len(case.transitions.pair), tags + 1
+    steps = np.full((case.length, groups, size, groups, size), -np.inf)
+    for t, before, last in np.ndindex(case.length, groups, size):
+        steps[t, before, last, last % groups, :tags] = case.next_scores(t, before, last)
+    steps = steps.reshape(case.length, groups * size, -1)
+    states = manual_s_viterbi()(steps[0, -1], steps[1:], case.transitions.final[:, :size].ravel())
+    expected = case.score(tuple(state % size for state in states))
+    assert expected > -1e20
+    assert case.score(case.decode(EXACT)) == pytest.approx(expected, abs=1e-3)
+
+
+def test_viterbi_reads_a_strided_array_after_a_contiguous_one():
+    case = Case(0, 4, 30, 1, False, False, 1.0)
+    expected, lattice = case.decode(EXACT), case.lattice
+    strided = lattice._replace(context=np.repeat(lattice.context, 2)[::2])
+    case.lattice = strided
+    assert case.decode(EXACT) == expected
 
 
 @settings(max_examples=400)
@@ -136,6 +179,25 @@ def test_nbest(case, n):
     paths = [tuple(tags.tolist()) for tags, _ in found]
     assert len(set(paths)) == len(paths)
     assert [case.scores[p] - case.log_partition for p in paths] == pytest.approx(expected, abs=2e-3)
+
+
+def test_nbest_needs_memory_only_in_proportion_to_its_answer():
+    case, n = Case(0, 40, 23, 1, False, False, 0.3), 1000
+    find = functools.partial(nbest, case.transitions, case.pruning, case.lattice, case.workspace)
+    find(1)
+    tracemalloc.start()
+    try:
+        assert len(find(n)) == n
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 2000 * n
+
+
+def test_nbest_refuses_an_answer_that_memory_could_not_hold():
+    case = Case(0, 4, 1000, 1, False, False, 1.0)
+    with pytest.raises(TaggerError, match="at most 20,000"):
+        nbest(case.transitions, case.pruning, case.lattice, case.workspace, 100_000)
 
 
 @given(cases(local=True, masked=False))

@@ -1,12 +1,17 @@
 """The cache of compiled code may be damaged or unwritable: that costs only a compilation."""
 
 import importlib.util
+import os
+import re
 import signal
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import llvmlite.binding
 import numba
+import numpy as np
 import pytest
 
 from tagger.kernels import jit as compiled
@@ -92,3 +97,54 @@ def test_ctrl_c_in_a_callback_from_llvm_is_not_lost(fresh_kernel, monkeypatch, c
 def test_a_thread_can_compile(fresh_kernel):
     with ThreadPoolExecutor(1) as thread:
         assert thread.submit(fresh_kernel(), 21).result() == 42
+
+
+@compiled.hot_kernel
+def total(arrays):
+    result = 0
+    for row in range(len(arrays[0])):
+        for column in range(arrays[0].shape[1]):
+            result += arrays[0][row, column] * (row + 1)
+    return result
+
+
+def test_a_hot_kernel_is_right_for_every_layout_and_size_of_item():
+    table = np.arange(24).reshape(4, 6)
+    views = table, table[::2], table[:, ::2], table[:, :3], table.T, table[::-1], table[:0]
+    for view in *views, table.astype(np.int32), table:
+        assert total((view,)) == view.sum(axis=1) @ np.arange(1, len(view) + 1)
+
+
+def run(program, **environment):
+    command = [sys.executable, "-c", program]
+    return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+
+
+def test_a_second_process_compiles_nothing():
+    program = (
+        "import tagger, numba.core.event as events\n"
+        "with events.install_recorder('numba:compile') as record:\n"
+        "    tagger.load().tag_text('Time flies.')\n"
+        "print(len(record.buffer))"
+    )
+    assert run(program).returncode == 0
+    assert run(program).stdout == "0\n"
+
+
+def test_a_disabled_compiler_is_a_clear_error():
+    program = "import sys, tagger.cli; sys.argv[1:] = ['inspect', 'en-pos']; tagger.cli.main()"
+    result = run(program, NUMBA_DISABLE_JIT="1")
+    assert result.returncode == 1
+    assert "unset NUMBA_DISABLE_JIT" in result.stderr
+    assert "Traceback" not in result.stderr
+
+
+def test_only_this_package_imports_numba():
+    package = Path(compiled.__file__).parents[1]
+    imports = re.compile(r"^\s*(from|import) (numba|llvmlite)", re.MULTILINE)
+    users = {
+        path.parent.name
+        for path in package.rglob("*.py")
+        if imports.search(path.read_text("utf-8"))
+    }
+    assert users == {"kernels"}

@@ -1,5 +1,6 @@
 """The losses against finite differences, enumeration and the textbook."""
 
+import dataclasses
 import itertools
 
 import numpy as np
@@ -7,18 +8,20 @@ import pytest
 from scipy.special import logsumexp
 
 from tagger import Corpus, Tagger
-from tagger.core.tagset import TagSet
 from tagger.features import previous_tag_and_word, word_form
+from tagger.features.featurizer import Featurizer
+from tagger.features.templates import DENSE
 from tagger.kernels.matrix import CooMatrix, HybridMatrix
 from tagger.kinds import KINDS
 from tagger.models.decoder import Decoder
 from tagger.models.model import Model
-from tagger.training.attributes import describe
-from tagger.training.design import build_design
-from tagger.training.optimizers.online import NO_STEP, Online
-from tagger.training.passes import Learner, Objective
+from tagger.training.fit import Task
+from tagger.training.learner import Learner
+from tagger.training.losses import Objective
 from tagger.training.settings import settings_for
+from tagger.training.targets import Targets
 from tagger.training.templates import new_featurizer
+from tagger.training.training_set import TrainingSet
 
 WORDS = ["a b a c", "b b", "c", "a c b a"]
 PLAIN = ["X Y Z X", "Y X", "Z", "Z Z Y Y"]
@@ -30,36 +33,52 @@ def length(words, i):
     return {"length": len(words) / 3, "position": i - 0.5}
 
 
+class WithDenseFeatures(Featurizer):
+    dense_size = 3
+
+    def dense_features(self, observations, bounds):
+        return np.sin([[ord(word[0]) * d for d in (1, 2, 3)] for word in observations], dtype="f4")
+
+
+def vars_of(instance):
+    return {field.name: getattr(instance, field.name) for field in dataclasses.fields(instance)}
+
+
 class Problem:
     """A tiny corpus, and random weights for every kind of feature, in dense and sparse rows."""
 
     def __init__(self, kind, order, labels=PLAIN, extractors=None):
         pairs = zip(WORDS, labels, strict=True)
         corpus = Corpus.of(list(zip(w.split(), t.split(), strict=True)) for w, t in pairs)
-        self.kind, labelled = KINDS[kind], (corpus.labels, corpus.label_ids, corpus.bounds)
+        self.kind = KINDS[kind]
         extractors = extractors or [
-            *(word_form(), "lower[-1]", "lower[0] lower[1]", previous_tag_and_word(), length)
+            *(word_form(), "lower[-1]", "lower[0] lower[1]", previous_tag_and_word(), length, DENSE)
         ]
-        featurizer = new_featurizer(
-            self.kind, settings_for(self.kind, {"order": order}), corpus, extractors
+        settings = settings_for(self.kind, {"order": order})
+        featurizer = WithDenseFeatures(
+            **vars_of(new_featurizer(self.kind, settings, corpus, extractors))
         )
-        self.tagset = tagset = TagSet.of(*labelled)
-        gold = tagset.encode(*labelled)
-        described = describe(featurizer, corpus, tagset, gold, None)
-        self.design = build_design(described, tagset, gold, corpus.bounds, 1)
-        self.gold = np.split(gold, corpus.bounds[1:-1])
+        self.design = TrainingSet.of(
+            Task(self.kind, settings, featurizer, corpus, Targets.of(corpus))
+        )
+        self.tagset, self.gold = (
+            self.design.tagset,
+            np.split(self.design.targets.gold, corpus.bounds[1:-1]),
+        )
 
         random, rows = np.random.default_rng(0), len(self.design.featurizer.keys)
-        matrix = random.normal(0, 0.5, (rows, len(tagset)))
+        matrix = random.normal(0, 0.5, (rows, len(self.tagset)))
         matrix *= (random.random(matrix.shape) < 0.8) & (np.arange(rows) > 0)[:, None]
         self.entries = CooMatrix.of(matrix)
         self.weights = HybridMatrix.lay_out(self.entries, np.arange(rows) % 2 == 1, WIDTH)
         self.learner = Learner(self.design, self.weights, self.kind.local)
+        bias = int(self.design.featurizer.rows("bias"))
+        self.entries = self.design.standardizer.for_raw_values(self.entries, bias)
 
     def loss(self, objective=Objective(), sentences=slice(None)):  # noqa: B008
-        self.learner.tally.value[:] = 0
-        no_step = Online.start(NO_STEP, self.weights)
-        return self.learner.run(self.learner.sentences[sentences].copy(), objective, no_step)
+        chosen = self.learner.sentences[sentences].copy()
+        loss, self.gradient = self.learner.loss_and_gradient(chosen, objective)
+        return loss
 
     def path_scores(self, sentence):
         """Every path's score, summed in plain numpy from what the tagging side computes."""
@@ -91,13 +110,13 @@ class Problem:
 CHAINS = [("window", 0), ("memm", 1), ("memm", 2), ("crf", 1), ("crf", 2)]
 
 
-@pytest.mark.parametrize("objective", [Objective(), Objective(cost=2.0, dropout=0.3)])
+@pytest.mark.parametrize("objective", [Objective(), Objective(margin=2.0, dropout=0.3)])
 @pytest.mark.parametrize("labels", [PLAIN, SPANS])
 @pytest.mark.parametrize(("kind", "order"), CHAINS)
 def test_gradients_equal_finite_differences(kind, order, labels, objective):
     problem, step = Problem(kind, order, labels), 0.02
     problem.loss(objective)
-    gradient, value = problem.learner.tally.value.copy(), problem.weights.value
+    gradient, value = problem.gradient, problem.weights.value
     differences = np.zeros(len(value))
     for place, weight in enumerate(value.tolist()):
         for sign in (1, -1):
@@ -129,15 +148,16 @@ def test_global_losses_equal_enumeration(order, labels):
         scores = problem.path_scores(sentence)
         gains = np.array(list(scores.values())) - scores[tuple(gold)]
         mistakes = (np.array(list(scores)) != gold).sum(axis=1)
-        for summing, total in ((True, logsumexp), (False, np.max)):
+        for hinge, total in ((False, logsumexp), (True, np.max)):
+            problem.learner = Learner(problem.design, problem.weights, local=False, hinge=hinge)
             for cost in (0.0, 2.0):
-                loss = problem.loss(Objective(summing, cost), [sentence])
+                loss = problem.loss(Objective(cost), [sentence])
                 assert loss == pytest.approx(total(gains + cost * mistakes), abs=1e-4)
 
 
-@pytest.mark.parametrize("summing", [False, True])
+@pytest.mark.parametrize("hinge", [False, True])
 @pytest.mark.parametrize("order", [1, 2])
-def test_no_beam_leaves_the_true_path_ahead_of_all_that_it_found(order, summing):
+def test_no_beam_leaves_the_true_path_ahead_of_all_that_it_found(order, hinge):
     """Here a narrow beam drops the true path, which only the last word shows to be the best."""
     problem = Problem("crf", order, extractors=[word_form()])
     featurizer, (x, y, z) = problem.design.featurizer, map(problem.tagset.labels.index, "XYZ")
@@ -145,9 +165,9 @@ def test_no_beam_leaves_the_true_path_ahead_of_all_that_it_found(order, summing)
     matrix[featurizer.rows("tag[-1]", 0), z] = 5  # The true path of sentence 1 is Y X.
     matrix[featurizer.rows("tag[-1]", y + 1), x] = 20
     weights = HybridMatrix.lay_out(CooMatrix.of(matrix), np.arange(len(matrix)) > 0, WIDTH)
-    problem.learner = Learner(problem.design, weights, local=False)
-    assert problem.loss(Objective(summing, beam=1.0), [1]) == pytest.approx(0, abs=1e-4)
-    assert np.abs(problem.learner.tally.value).max() < 1e-4
+    problem.learner = Learner(problem.design, weights, local=False, hinge=hinge)
+    assert problem.loss(Objective(beam=1.0), [1]) == pytest.approx(0, abs=1e-4)
+    assert np.abs(problem.gradient).max() < 1e-4
 
 
 def test_the_textbook_s_verb_and_noun():
@@ -164,7 +184,10 @@ def test_the_textbook_s_verb_and_noun():
     )
     for column, tag in enumerate(problem.tagset.labels):
         matrix[
-            featurizer.listed_rows([[f"textbook:{tag}{n}" for n in range(6)]]).feature, column
+            featurizer.custom_features(
+                [], None, [[f"textbook:{tag}{n}" for n in range(6)]]
+            ).feature,
+            column,
         ] = weights[tag]
     matrix[0] = 0  # Row 0 stands for the features that were always 0.
     model = Tagger(Model(problem.kind, problem.tagset, featurizer, CooMatrix.of(matrix)))

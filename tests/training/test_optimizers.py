@@ -5,19 +5,26 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from tagger.kernels.matrix import CooMatrix, Gradient, HybridMatrix, tally_row
+from tagger.kernels.matrix import CooMatrix, Gradient, HybridMatrix, add_gradient
 from tagger.training.optimizers import lbfgs
 from tagger.training.optimizers.linear import Scatter
-from tagger.training.optimizers.online import ADAGRAD, AVERAGED, Online, shrink, take_step
+from tagger.training.optimizers.online import (
+    ADAGRAD,
+    AVERAGED,
+    DAMPING,
+    Optimizer,
+    shrink,
+    take_step,
+)
 
-WIDTH, RATE, DAMPING = 16, 0.1, 0.5
+WIDTH, RATE = 16, 0.1
 
 
 @numba.njit
-def step(optimizer, weights, tally, rows, gradient):
+def step(optimizer, weights, sums, rows, gradient):
     for row in rows:
-        tally_row(tally, weights, row, gradient[row], 1.0)
-    take_step(optimizer, weights, tally)
+        add_gradient(sums, weights, row, gradient[row], 1.0)
+    take_step(optimizer, weights, sums)
 
 
 def stepped(rule):
@@ -27,13 +34,14 @@ def stepped(rule):
     has_weight = (random.random((9, WIDTH)) < 0.3) | dense[:, None]
     has_weight[0] = False
     start = random.normal(size=has_weight.shape) * has_weight
-    weights = HybridMatrix.lay_out(CooMatrix.of(start), dense, WIDTH)
-    optimizer, tally = Online.start(rule, weights, RATE, DAMPING), Gradient.like(weights)
+    start[[1, 7]] = 0  # These dense rows share their zeros until the first step.
+    weights = HybridMatrix.lay_out(CooMatrix.of(start), dense, WIDTH, share_zeros=True)
+    optimizer, sums = Optimizer.start(rule, weights, RATE), Gradient.like(weights)
     gradients = random.normal(size=(6, 9, WIDTH)).astype(np.float32)
     touched = random.random((6, 9)) < 0.5
     for gradient, rows in zip(gradients, touched, strict=True):
-        step(optimizer, weights, tally, np.flatnonzero(rows), gradient)
-    assert not tally.value.any()
+        step(optimizer, weights, sums, np.flatnonzero(rows), gradient)
+    assert not sums.value.any()
     return optimizer, weights, start, gradients * touched[:, :, None] * has_weight
 
 
@@ -47,7 +55,7 @@ def test_adagrad_and_its_penalties():
     expected = start - (rates * gradients).sum(axis=0)
     np.testing.assert_allclose(as_matrix(weights, weights.value), expected, atol=1e-5)
 
-    shrink(optimizer, weights.value, 5.0, 2.0)
+    shrink(optimizer, weights.used, 5.0, 2.0)
     shrunk = (
         np.sign(expected) * np.maximum(np.abs(expected) - 5 * rates[-1], 0) / (1 + 2 * rates[-1])
     )
@@ -57,7 +65,9 @@ def test_adagrad_and_its_penalties():
 def test_averaging_gives_the_mean_of_the_weights_after_each_step():
     optimizer, weights, start, gradients = stepped(AVERAGED)
     expected = (start - RATE * np.cumsum(gradients, axis=0)).mean(axis=0)
-    np.testing.assert_allclose(as_matrix(weights, optimizer.result(weights)), expected, atol=1e-5)
+    np.testing.assert_allclose(
+        as_matrix(weights, optimizer.result(weights).value), expected, atol=1e-5
+    )
 
 
 @pytest.mark.parametrize("patience", [2, 100])

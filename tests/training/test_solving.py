@@ -22,7 +22,7 @@ def test_lda_is_scikit_learn_s_up_to_its_calibration(clouds):
     x, dicts, y = clouds
     ours = SequenceTagger("lda", l2=0).fit(dicts, y[:, None])
     theirs = LinearDiscriminantAnalysis(solver="lsqr").fit(x, y)
-    assert (np.ravel(ours.predict(dicts)) == theirs.predict(x)).mean() > 0.99
+    assert (np.concatenate(ours.predict(dicts)) == theirs.predict(x)).mean() > 0.99
     log_p = np.log([list(token.values()) for (token,) in ours.predict_marginals(dicts)])
     found, expected = np.diff(log_p).ravel(), np.diff(theirs.decision_function(x)).ravel()
     scale = found @ expected / (expected @ expected)
@@ -34,6 +34,6 @@ def test_least_squares_is_regression_on_one_hot_tags(clouds):
     x, dicts, y = clouds
     ours = SequenceTagger("least-squares", l2=0).fit(dicts, y[:, None])
     theirs = RidgeClassifier(alpha=0).fit(x, y)
-    assert (np.ravel(ours.predict(dicts)) == theirs.predict(x)).mean() > 0.99
+    assert (np.concatenate(ours.predict(dicts)) == theirs.predict(x)).mean() > 0.99
     weights = [[ours.state_features_[name, tag] for name in "abcd"] for tag in "XYZ"]
     np.testing.assert_allclose(weights, theirs.coef_ / 2, atol=0.01)  # Its targets are ±1.

@@ -13,8 +13,8 @@ def minimize(
     size: int,
     l2: float,
     iterations: int,
-    go_on: Callable[[Floats], bool],
-) -> None:
+    go_on: Callable[[Floats], bool] = lambda weights: True,
+) -> Floats:
     """Minimise loss(w) + l2 |w|² / 2 from 0. `go_on` gets each iterate, and may end the search."""
     from scipy import optimize
 
@@ -26,7 +26,7 @@ def minimize(
         if not go_on(xk):
             raise StopIteration
 
-    optimize.minimize(
+    result = optimize.minimize(
         regularised,
         np.zeros(size),
         jac=True,
@@ -34,3 +34,4 @@ def minimize(
         callback=callback,
         options={"maxiter": iterations, "maxcor": 6},
     )
+    return result.x

@@ -1,4 +1,4 @@
-"""Online optimisers: each step takes the gradient that a `Gradient` holds, and empties it."""
+"""Online optimizers: each step takes the gradient that a `Gradient` holds, and empties it."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from tagger.core.arrays import Floats, Ints
 from tagger.kernels.jit import kernel, routine
 from tagger.kernels.matrix import Gradient, HybridMatrix
 from tagger.kernels.simd import (
-    LANES,
+    SIMD_WIDTH,
     aligned_zeros,
     broadcast,
     load,
@@ -18,63 +18,72 @@ from tagger.kernels.simd import (
     where_greater,
 )
 
-NO_STEP, ADAGRAD, AVERAGED = range(3)
+# The rules. SUM leaves the weights alone and adds up the gradients, for a batch optimizer to use.
+SUM, ADAGRAD, AVERAGED = range(3)
+
+DAMPING = 0.1
+"""Is added to AdaGrad's sums, so that a first gradient that is tiny does not take a full step."""
+
+_STEPS, _NEXT_ROW = range(2)
 
 
-class Online(NamedTuple):
+class Optimizer(NamedTuple):
     rule: int
     rate: float
     memory: Floats
-    """AdaGrad's sums of squared gradients; or each change times its step, for averaging."""
-    steps: Ints
+    """For each weight, the sum of its gradients, of their squares, or of each change times the
+    number of its step, as the rule needs."""
+    counters: Ints
+    """The number of steps taken, and where in the weights the next dense row can go."""
 
     @classmethod
-    def start(
-        cls, rule: int, weights: HybridMatrix, rate: float = 0.0, damping: float = 0.0
-    ) -> "Online":
-        """`damping` keeps AdaGrad from taking a full step on a first gradient that is tiny."""
-        memory = aligned_zeros(len(weights.value) if rule != NO_STEP else 0)
-        memory[:] = damping if rule == ADAGRAD else 0
-        return cls(rule, rate, memory, np.zeros(1, np.int64))
+    def start(cls, rule: int, weights: HybridMatrix, rate: float = 0.0) -> "Optimizer":
+        return cls(rule, rate, aligned_zeros(len(weights.value)), np.array([0, len(weights.used)]))
 
-    def result(self, weights: HybridMatrix) -> Floats:
+    def result(self, weights: HybridMatrix) -> HybridMatrix:
         """The weights to use: their mean over all steps, where the rule averages."""
-        if self.rule == AVERAGED:
-            return weights.value - self.memory / np.float32(max(self.steps[0], 1))
-        return weights.value
+        if self.rule != AVERAGED:
+            return weights
+        used, steps = weights.used, np.float32(max(self.counters[_STEPS], 1))
+        return weights._replace(value=used - self.memory[: len(used)] / steps)
 
 
 @routine
-def take_step(optimizer: Online, weights: HybridMatrix, gradient: Gradient) -> None:
-    """AdaGrad: w -= rate g / sqrt(Σ g²). Averaged: w -= rate g."""
-    if optimizer.rule == NO_STEP:
-        return
-    value, memory = weights.value, optimizer.memory
-    rate, step = broadcast(optimizer.rate), broadcast(optimizer.steps[0])
-    for i in range(gradient.used[0]):
+def take_step(optimizer: Optimizer, weights: HybridMatrix, gradient: Gradient) -> None:
+    """AdaGrad: w -= rate g / sqrt(DAMPING + Σ g²). Averaged: w -= rate g."""
+    value, memory, counters = weights.value, optimizer.memory, optimizer.counters
+    rate, step = broadcast(optimizer.rate), broadcast(counters[_STEPS])
+    for i in range(gradient.filled[0]):
         row = gradient.rows[i]
-        gradient.listed[row] = False
-        # A sparse row's lanes run into the rows after it, which only takes their step early.
-        start = weights.extent[row, 0]
-        for j in range(start // LANES * LANES, start + weights.extent[row, 1], LANES):
-            g = load(gradient.value, j)
+        own, size = gradient.start[row], weights.extent[row, 1]
+        gradient.start[row] = 0
+        if weights.extent[row, 0] == 0:  # It has shared the row of zeros, and now needs its own.
+            weights.extent[row, 0] = counters[_NEXT_ROW]
+            counters[_NEXT_ROW] += size
+        # A sparse row's last block runs into the next row, but with a gradient of zero there.
+        for offset in range(0, size, SIMD_WIDTH):
+            g, j = load(gradient.value, own + offset), weights.extent[row, 0] + offset
+            store(gradient.value, own + offset, broadcast(0.0))
             if optimizer.rule == ADAGRAD:
                 store(memory, j, load(memory, j) + g * g)
-                store(value, j, load(value, j) - rate * g / sqrt(load(memory, j)))
-            else:
+                change = rate * g / sqrt(load(memory, j) + broadcast(DAMPING))
+                store(value, j, load(value, j) - change)
+            elif optimizer.rule == AVERAGED:
                 store(memory, j, load(memory, j) - step * rate * g)
                 store(value, j, load(value, j) - rate * g)
-            store(gradient.value, j, broadcast(0.0))
-    gradient.used[0] = 0
-    optimizer.steps[0] += 1
+            else:
+                store(memory, j, load(memory, j) + g)
+    gradient.filled[0], gradient.filled[1] = 0, SIMD_WIDTH
+    counters[_STEPS] += 1
 
 
 @kernel
-def shrink(optimizer: Online, value: Floats, l1: float, l2: float) -> None:
+def shrink(optimizer: Optimizer, value: Floats, l1: float, l2: float) -> None:
     """AdaGrad's proximal step on l1 |w| + l2 w² / 2, taken once in each pass over the data."""
     zero = broadcast(0.0)
-    for j in range(0, len(value), LANES):
-        rate, w = broadcast(optimizer.rate) / sqrt(load(optimizer.memory, j)), load(value, j)
+    for j in range(0, len(value), SIMD_WIDTH):
+        w, squares = load(value, j), load(optimizer.memory, j)
+        rate = broadcast(optimizer.rate) / sqrt(squares + broadcast(DAMPING))
         size = maximum(maximum(w, zero - w) - rate * broadcast(l1), zero)
         size = size / (broadcast(1.0) + rate * broadcast(l2))
         store(value, j, where_greater(zero, w, zero - size, size))
