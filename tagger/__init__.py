@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from tagger.api.model import Tagger
     from tagger.api.train import train
     from tagger.core.corpus import Corpus
+    from tagger.evaluation.audit import audit
     from tagger.evaluation.comparison import compare
     from tagger.evaluation.scoring import evaluate
     from tagger.io.reading import read_corpus
@@ -23,6 +24,7 @@ __all__ = [
     "Tagger",
     "TaggerError",
     "TaggerWarning",
+    "audit",
     "compare",
     "evaluate",
     "load",
@@ -36,6 +38,7 @@ _HOMES = {
     "LinearRegression": "api.estimators",
     "MaxEnt": "api.estimators",
     "Tagger": "api.model",
+    "audit": "evaluation.audit",
     "compare": "evaluation.comparison",
     "evaluate": "evaluation.scoring",
     "load": "api.load",

@@ -19,7 +19,7 @@ import click
 from tagger.core.corpus import Corpus
 from tagger.errors import TaggerError
 from tagger.evaluation.checks import has_same_tag_set
-from tagger.io.reading import read_corpus
+from tagger.io.reading import label_columns, read_corpus
 
 _CONLLU_COLUMNS = ("upos", "xpos", "feats", "lemma", "NER")
 
@@ -95,14 +95,13 @@ def _columns(path: str, reading: dict[str, Any], is_conllu: bool) -> dict[str, C
     logging.disable(logging.INFO)
     try:
         with warnings.catch_warnings(action="ignore"), suppress(TaggerError):
-            for name in map(str, names or range(2, 10)):
+            table = {key: options[key] for key in options.keys() & {"encoding", "word_column"}}
+            for name in map(str, names or label_columns(path, **table)):
                 with suppress(TaggerError):
                     columns[name] = read_corpus(path, **options | {"label": name})
     finally:
         logging.disable(logging.NOTSET)
-    if "9" in columns:  # The format has no numbered columns.
-        return {}
-    return {name: x for name, x in columns.items() if bool(x.column) == is_conllu}
+    return columns
 
 
 def _labels(corpus: Corpus) -> list[str]:

@@ -1,4 +1,4 @@
-"""What `evaluate` and `compare` share: their options, and the ways in which results go out."""
+"""What `evaluate`, `compare` and `audit` share: their options, and how results go out."""
 
 import json
 import shlex
@@ -17,7 +17,7 @@ greedy_option = click.option(
 predicted_label_option = click.option(
     "--predicted-label", metavar="COLUMN", help="The column of predictions in that file."
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
 html_option = click.option("--html", metavar="FILE", help="Also write a report, as one web page.")
 
 
@@ -30,5 +30,5 @@ def report_writer(path: str | None, inputs: Iterable[str | None]) -> Callable[[A
     return lambda result: report.write_report(result, path, shlex.join(["tagger", *sys.argv[1:]]))
 
 
-def echo_json(figures: dict[str, Any]) -> None:
+def echo_json(figures: object) -> None:
     click.echo(json.dumps(figures, indent=2))

@@ -59,7 +59,7 @@ def confusions(prediction: Prediction, limit: int | None) -> list[Confusion]:
     for i in np.argsort(-counts, kind="stable")[:limit]:
         truth, answer = divmod(distinct[i], len(names))
         cases = order[firsts[i] + np.unique(np.linspace(0, counts[i] - 1, _EXAMPLES, dtype=int))]
-        examples = [_example(prediction.corpus, start[case], end[case]) for case in cases]
+        examples = [example_at(prediction.corpus, start[case], end[case]) for case in cases]
         result.append(Confusion(names[truth], names[answer], int(counts[i]), examples))
     return result
 
@@ -79,7 +79,7 @@ def type_name(name: str) -> str:
     return name or "span"
 
 
-def _example(corpus: Corpus, start: int, end: int) -> Example:
+def example_at(corpus: Corpus, start: int, end: int) -> Example:
     sentence = int(sentence_of(corpus, np.array(start)))
     first, last = np.clip([start - _CONTEXT, end + _CONTEXT], *corpus.bounds[sentence:][:2])
     before, text, after = (

@@ -84,6 +84,8 @@ def _train(trial: Trial, settings: dict[str, Any]) -> tuple[Tagger, float]:
     corpus = trial.corpus
     if len(trial.sentences) < len(corpus):
         corpus = corpus.take(trial.sentences)
+    if not is_span_records(trial.test):
+        corpus = replace(corpus, text=None)  # The test has its words, so nothing need divide text.
     start = thread_time()
     model = train(corpus, trial.kind, progress=False, **applicable(trial.kind, settings))
     return model, thread_time() - start

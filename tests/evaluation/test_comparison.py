@@ -184,3 +184,27 @@ def test_a_test_set_that_overlaps_the_training_data_is_reported(sample):
     assert apart.overlap == 0 and "overlap" not in str(apart)
     assert shared.to_dict()["overlap"] == sample[150:200].token_count / sample[150:250].token_count
     assert f"overlap: {shared.overlap:.0%}" in shared.data
+
+
+def test_each_column_is_reported(sample, tmp_path):
+    def rows(sentence):
+        for number, (word, tag) in enumerate(sentence, 1):
+            yield f"{number}\t{word}\t{word.lower()}\t{tag[:2]}\t{tag}" + "\t_" * 5 + "\n"
+
+    (tmp_path / "all.conllu").write_text("\n".join("".join(rows(s)) for s in sample[:100]))
+    corpus = tagger.read_corpus(tmp_path / "all.conllu", label="all")
+    model, test = tagger.train(corpus[:70], "hmm"), corpus[70:]
+    found = model.annotate(test).columns
+    expected = {
+        name: sum(map(str.__eq__, column.strings(), found[name].strings())) / test.token_count
+        for name, column in test.columns.items()
+    }
+    assert len(set(expected.values())) == 3
+    comparison = tagger.compare(corpus[:70], test, ["hmm"])
+    for result in tagger.evaluate(model, test), comparison:
+        assert all(
+            name in str(result) and f"{100 * x:.2f}" in str(result) for name, x in expected.items()
+        )
+    for figures in tagger.evaluate(model, test).to_dict(), comparison.to_dict()["results"][0]:
+        assert {name: x["accuracy"] for name, x in figures["columns"].items()} == expected
+    assert list(tagger.compare(corpus, kinds=["hmm"], folds=2).best.columns) == list(expected)
