@@ -10,7 +10,7 @@ from tagger.core.batch import look_up, word_of
 from tagger.core.corpus import Corpus
 from tagger.errors import TaggerError
 from tagger.io.formats.base import Report
-from tagger.io.formats.column_values import holds_lemmas, is_probability, share
+from tagger.io.formats.column_values import holds_known_labels, holds_lemmas, is_probability, share
 
 _TOKENS_CHECKED = 3_000
 _PLAIN_WORD = re.compile(r"[^\W\d_][^\W\d_A-Z]*[.!?]?")
@@ -47,7 +47,7 @@ def check_labels(corpus: Corpus) -> None:
         found = "the numbers of the tokens"
     elif len(labels) > 2 and holds_lemmas(labels, words):
         found, advice = "lemmas", "lemmas are learned beside tags, as with `label='pos,lemma'`"
-    elif len(labels) >= 20 and len(set(labels)) > 0.6 * len(labels) and _are_words(labels):
+    elif _are_words(labels, words):
         found, advice = "words", "name the columns with `word_column=` and `label=`"
     else:
         return
@@ -62,5 +62,12 @@ def _count_up(labels: Sequence[str]) -> bool:
     return all(b in (a + 1, int(labels[0])) and a != b for a, b in pairwise(map(int, labels)))
 
 
-def _are_words(labels: Sequence[str]) -> bool:
-    return share(labels, _PLAIN_WORD.fullmatch) > 0.5 and share(labels, str.islower) > 0.3
+def _are_words(labels: Sequence[str], words: Sequence[str]) -> bool:
+    """Whether the labels are as varied as words are, or have changed places with the words."""
+    varied = len(labels) >= 20 and len(set(labels)) > 0.6 * len(labels)
+    swapped = len(set(labels)) > len(set(words)) and holds_known_labels(words)
+    return (
+        (varied or swapped)
+        and share(labels, _PLAIN_WORD.fullmatch) > 0.5
+        and share(labels, str.islower) > 0.3
+    )

@@ -1,22 +1,23 @@
-"""Writing white space inside a word where it would otherwise part fields or lines.
+"""Writing a word so that it reads back the same, where its characters would mean something else.
 
-It is written as its Unicode control picture, such as ␠ for a space, and readers undo that.
+White space is written as its Unicode control picture, such as ␠ for a space. A slash that would
+part a word from a tag is written as ␛∕, and ␛ stands before a word that would be read as markup.
 """
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
-from tagger.core.corpus import Corpus
+from tagger.errors import printable
 
 # Stands for ESC in our own colour codes. No decoded text holds a lone surrogate.
 OWN_ESCAPE = "\ud800"
 
 _PICTURES = {" ": "␠", "\t": "␉", "\n": "␊", "\r": "␍"}
 _ESCAPED = {picture: f"␛{picture}" for picture in "␠␉␊␍␛"} | _PICTURES
-_ORIGINALS = {escaped: original for original, escaped in _ESCAPED.items()}
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_ESCAPE = re.compile("|".join(_ORIGINALS))
+_ORIGINALS = {escaped: original for original, escaped in _ESCAPED.items()} | {"␛∕": "/"}
+_ESCAPE = re.compile("|".join([*_ORIGINALS, '^␛(?=[-"#\ufeff])']))
+# A document break, a spreadsheet's quoted cell, a comment, or a byte-order mark.
+_MARKUP = re.compile(r'^(?:-DOCSTART-$|".*[",].*"$|#.* .*|\ufeff)', re.MULTILINE)
 
 
 def escape(words: Sequence[str], spaces: bool) -> Sequence[str]:
@@ -28,18 +29,25 @@ def escape(words: Sequence[str], spaces: bool) -> Sequence[str]:
     return [word.translate(table) for word in words]
 
 
-def unescaped(corpus: Corpus) -> Corpus:
-    types = [_unescape(word) if isinstance(word, str) else word for word in corpus.types]
-    return replace(corpus, types=types).relabelled(
-        list(map(_unescape, corpus.labels)), corpus.label_ids
-    )
+def escape_cells(words: Sequence[str]) -> Sequence[str]:
+    """Escape words that are to start the rows of a table."""
+    words = escape(words, spaces=False)
+    if not _MARKUP.search("\n".join(words)):
+        return words
+    return ["␛" + word if _MARKUP.match(word) else word for word in words]
+
+
+def escape_slashes(strings: Sequence[str]) -> Sequence[str]:
+    return [string.replace("/", "␛∕") for string in escape(strings, spaces=True)]
+
+
+def unescape(strings: Sequence[str]) -> Sequence[str]:
+    joined = "".join(strings)
+    if joined.isascii() or not any(picture in joined for picture in "␠␉␊␍␛"):
+        return strings
+    return [_ESCAPE.sub(lambda match: _ORIGINALS.get(match[0], ""), text) for text in strings]
 
 
 def for_terminal(text: str) -> str:
     """Show the text's own control characters rather than obey them, and turn on our colours."""
-    shown = _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
-    return shown.replace(OWN_ESCAPE, "\x1b")
-
-
-def _unescape(word: str) -> str:
-    return word if word.isascii() else _ESCAPE.sub(lambda match: _ORIGINALS[match[0]], word)
+    return printable(text).replace(OWN_ESCAPE, "\x1b")

@@ -13,7 +13,7 @@ from typing import Any, cast
 from tagger.core.corpus import Corpus, Sentences
 from tagger.errors import TaggerError, TaggerWarning
 from tagger.io import checks, named, tagsets
-from tagger.io.escapes import unescaped
+from tagger.io.escapes import unescape
 from tagger.io.files import PathLike
 from tagger.io.formats import FORMATS, OFFSET_UNITS, brat
 from tagger.io.formats.base import (
@@ -32,6 +32,7 @@ from tagger.io.formats.table import Table
 from tagger.io.packing import Packer, joined
 from tagger.io.sources import Input, Lines, files_in, name_of, open_lines
 
+_ESCAPED_FORMATS = ("columns", "conllu", "slash")  # JSON has escapes of its own.
 _READERS = {name: import_module(f"tagger.io.formats.{name}") for name in FORMATS}
 
 
@@ -192,7 +193,7 @@ def _built(name: str, parts: Packer, choice: Choice, report: Report) -> Corpus:
     if not corpus.token_count:
         raise TaggerError(f"{name} holds no tagged sentences; {report.warning()}".rstrip("; "))
     corpus = replace(corpus, feature_names=choice.features)
-    return tagsets.composed(unescaped(corpus))
+    return tagsets.composed(corpus)
 
 
 def _announce(corpus: Corpus, report: Report) -> None:
@@ -226,4 +227,13 @@ def _sentences(
             f"{lines.name} does not look like a tagged corpus: it starts {first!r:.60}. "
             f"If it is one, name its format with `format=`: {', '.join(FORMATS)}"
         )
-    yield from _READERS[format].read(lines, choice, report)
+    sentences = _READERS[format].read(lines, choice, report)
+    return map(_unescaped, sentences) if format in _ESCAPED_FORMATS else sentences
+
+
+def _unescaped(sentence: LabelledSentence) -> LabelledSentence:
+    line, words, labels, features, *rest = sentence
+    labels = {name: unescape(column) for name, column in labels.items()}
+    return LabelledSentence._make(
+        (line, unescape(words), labels, [*map(unescape, features)], *rest)
+    )

@@ -55,7 +55,7 @@ def test_errors_of_the_caller_pass_through(tmp_path):
         raise BrokenPipeError
 
 
-@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "\r\r\n"])
 @pytest.mark.parametrize("head", range(1, 9))
 def test_lines_do_not_depend_on_where_a_read_ends(monkeypatch, end, head):
     monkeypatch.setattr(sources, "_HEAD_CHARACTERS", head)
@@ -70,11 +70,51 @@ def test_an_endless_line_is_refused(monkeypatch):
         sources.Lines(io.StringIO("a\n" + "b" * 1_000_000), "text")
 
 
-def test_a_folder_gives_its_data_files_in_order(tmp_path):
-    data = ["a.txt", "b/c.conllu.gz", "license_plates.conll"]
-    others = ["README", "Readme.txt", "CONTENTS", "cats.txt", "LICENSE.txt", "a.md", ".git/x"]
-    for name in others + data[::-1]:
+@pytest.mark.parametrize("encoding", ["utf-16-le", "UTF-16BE", "utf-32-le", "utf-16"])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_byte_order_mark_is_no_part_of_the_text(tmp_path, encoding, pack):
+    (tmp_path / "a").write_bytes(pack(("\ufeff" * (encoding != "utf-16") + "é").encode(encoding)))
+    with open_text(tmp_path / "a", encoding) as stream:
+        assert stream.read() == "é"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "advice"), [("cp1252", "such as utf-8 or utf-16$"), (None, "save it as UTF-8$")]
+)
+def test_the_advice_is_never_the_encoding_given_nor_an_option_that_is_not_there(
+    tmp_path, encoding, advice
+):
+    (tmp_path / "a").write_bytes(b"\x81")
+    with pytest.raises(TaggerError, match=advice), open_text(tmp_path / "a", encoding) as stream:
+        stream.read()
+
+
+def folder_of(tmp_path, names):
+    for name in names:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    expected = [*(tmp_path / name for name in data), "-", tmp_path / "README"]
-    assert files_in([tmp_path, "-", tmp_path / "README"]) == expected
+    return [tmp_path / name for name in names]
+
+
+@pytest.mark.parametrize("prose", [False, True])
+def test_a_folder_gives_its_data_files_in_order(tmp_path, caplog, prose):
+    data = ["a.txt", "b/c.conllu.gz", "changelog.txt", "contents/a", "license-fees.txt"]
+    data += ["notice.txt", "readme_replies.txt", "site.html/a"]
+    folder_of(tmp_path, ["README", "Readme.md", "CONTENTS", "LICENSE.txt", "a.pdf", ".git/x"])
+    expected = [*folder_of(tmp_path, data), "-", tmp_path / "README"]
+    with caplog.at_level("INFO", "tagger"):
+        assert files_in([tmp_path, "-", tmp_path / "README"], prose) == expected
+    [message] = caplog.messages
+    assert message.endswith("(6): CONTENTS, LICENSE.txt, README, Readme.md, a.pdf, .git")
+
+
+def test_prose_is_data_only_when_it_is_to_be_tagged(tmp_path):
+    files = folder_of(tmp_path, ["a.md", "cats.txt"])
+    assert (files_in([tmp_path]), files_in([tmp_path], prose=True)) == ([], files)
+
+
+def test_a_linked_folder_is_read_once(tmp_path):
+    folder_of(tmp_path, ["data/a", "more/b"])
+    (tmp_path / "data/link").symlink_to(tmp_path / "more")
+    (tmp_path / "data/circle").symlink_to(tmp_path / "data")
+    assert files_in([tmp_path / "data"]) == [tmp_path / "data/a", tmp_path / "data/link/b"]

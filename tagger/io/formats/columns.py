@@ -11,7 +11,14 @@ from tagger.core.corpus import UNNAMED, check_sentence_length
 from tagger.errors import TaggerError, TaggerWarning
 from tagger.io.formats import column_choice as choose
 from tagger.io.formats import ontonotes, vertical
-from tagger.io.formats.base import Choice, LabelledSentence, Report, check_distinct, key_of
+from tagger.io.formats.base import (
+    Choice,
+    LabelledSentence,
+    Report,
+    UnclearError,
+    check_distinct,
+    key_of,
+)
 from tagger.io.formats.column_values import Content, Values, holds_prose, is_number, share
 from tagger.io.formats.conllu import NOT_A_WORD
 from tagger.io.formats.delimiters import Dialect, find_dialect
@@ -21,6 +28,7 @@ from tagger.io.formats.table import Table
 from tagger.io.sources import Lines
 from tagger.limits import MAX_SENTENCE_TOKENS
 
+_ENTITY_LIST = ["start", "end", "text", "label", "confidence"]  # as `tagger tag` writes it
 _SEVERAL = re.compile(r"\S\s+\S|^\[.+,.+\]$")
 
 
@@ -33,6 +41,8 @@ def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledSente
     table = Table(lines, find_dialect(lines.head) or Dialect(" "), asked)
     if not table.columns:
         return
+    if table.header[1:] == _ENTITY_LIST:
+        raise UnclearError(f"{table.name} lists entities, without the words around them")
     word, labels, features = _chosen_columns(table, choice)
     first, label = next(iter(labels.items()))
     words, tags = table.columns[word], table.columns[label]

@@ -1,13 +1,14 @@
 """`word/TAG`, a sentence to a line; and tsv, a word to a line."""
 
 import zlib
-from functools import partial
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from tagger.core.batch import Batch, Column
-from tagger.io.escapes import OWN_ESCAPE, escape
+from tagger.io.escapes import OWN_ESCAPE, escape, escape_cells, escape_slashes
+from tagger.io.formats.column_values import holds_known_labels
 from tagger.io.writers import notes
 from tagger.io.writers.layout import Cells, Style, join, label_cells, probability_cells, word_cells
 
@@ -29,8 +30,8 @@ def write_tsv(batch: Batch, style: Style) -> str:
 
 def _columns(batch: Batch, style: Style, separator: str) -> list[Cells | str]:
     """The words, and each model's tags and their confidence."""
-    spell = partial(escape, spaces=separator == "/")
-    words = word_cells(batch, spell)
+    spell = escape_slashes if separator == "/" else escape_cells
+    words = word_cells(batch, _before_slash if separator == "/" else spell)
     columns: list[Cells | str] = [words]
     for column in style.tags(batch):
         columns.append(label_cells(column, spell, before=separator))
@@ -45,13 +46,21 @@ def _columns(batch: Batch, style: Style, separator: str) -> list[Cells | str]:
     return columns
 
 
+def _before_slash(words: Sequence[str]) -> Sequence[str]:
+    """Words keep their slashes, unless they all have one and some look tagged already."""
+    endings = (part for word in words for part in word.split("/")[1:])
+    if all("/" in word for word in words) and any(holds_known_labels([x]) for x in endings):
+        return escape_slashes(words)
+    return escape(words, spaces=True)
+
+
 def _slash_notes(batch: Batch, column: Column) -> list[str]:
     """What follows each best tagging: a line for each other one and each reason, then a blank."""
     words, found = escape(batch.words(), spaces=True), []
     for sentence, (start, end) in enumerate(pairwise(batch.bounds.tolist())):
         lines = [] if column.nbest else [""]
         for tags, log_probability in column.nbest[sentence] if column.nbest else ():
-            tagged = " ".join(map("{}/{}".format, words[start:end], escape(tags, spaces=True)))
+            tagged = " ".join(map("{}/{}".format, words[start:end], escape_slashes(tags)))
             lines.append(f"{tagged if lines else ''}\t{log_probability:.4f}")
         lines += [f"  {notes.one_line(line)}" for line in notes.reasons(column, start, end)]
         found.append("\n".join(lines) + "\n\n" if start < end else "\n")

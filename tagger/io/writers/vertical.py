@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 
 from tagger.core.batch import Batch
-from tagger.io.escapes import escape
+from tagger.io.escapes import escape_cells
 from tagger.io.writers.layout import (
     Cells,
     Style,
@@ -71,5 +71,5 @@ def _escaped(strings: Sequence[str]) -> list[str]:
     """XML cannot hold most control characters in any form, so they are replaced."""
     return [
         x if x.isalnum() else _NOT_XML.sub("\ufffd", html.escape(x, quote=False))
-        for x in escape(strings, spaces=False)
+        for x in escape_cells(strings)
     ]

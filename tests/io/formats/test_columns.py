@@ -49,6 +49,17 @@ SAME_AS_CLEAN = {
     "byte-order mark": "\ufeff" + CLEAN,
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
+    "CR CR LF": table("{word},{ner}", "word,tag\n").replace("\n", "\r\r\n"),
+    "joined files": table("{word},{ner}", "word,tag\n", "word,tag\n"),
+    "joined files with marks": table("{word},{ner}", "\ufeffword,tag\n", '\ufeff"Word","TAG"\n'),
+    "joined files with one sentence each": table("1,{word},{ner}", *["sent,word,tag\n"] * 2),
+    "joined files, the first with no header": table("{word},{ner}", "", "word,tag\n"),
+    "joined files with unfamiliar headers": table("{word};{ner}", *["Wort;Klasse\n"] * 2),
+    "notes of several lines": table('{word},{ner},"so, yes\n\n# or\nno"', "word,tag,note\n"),
+    "the same, with tabs": table('{word}\t{ner}\t"so\nno"', "word\ttag\tnote\n"),
+    "a very long note": table("{word},{ner},", "word,tag,note\n").replace(
+        "C,", "C," + "x" * 200_000
+    ),
     "no final newline": CLEAN.rstrip(),
     "many blank lines": table("{word}\t{ner}", "\n\n", "\n\n\n") + "\n\n",
     "a tab as the break": table("{word}\t{ner}", between="\t\n"),
@@ -256,6 +267,7 @@ def test_a_blank_word_is_skipped_with_one_warning(read, separator):
         (table("{i}\t{word}\t{ner}\t-\t-").replace("left\tO", "left"), 2),
         (table("{word},{ner}", "word,tag\n").replace("left,O", "left,"), 3),
         (table("{word},{ner}").replace("left,O", ",,O"), 2),
+        (table("{word},{ner}", "word,tag\n", "tag,word\n"), 6),
         (table("{word},{pos}").replace("left,VBD", ",,,"), 2),
         (table("{word},{ner}").replace("left", '"').replace("She", '"'), 2),
     ],
@@ -290,6 +302,8 @@ def test_what_is_not_tagged_is_refused(read, text):
     [
         table("{word}"),
         table("{word}", "# sent_id = 1\n-DOCSTART-\n"),
+        table("{word}", "word\n"),
+        table("{word}", "Token\r\r\n"),
         table("{i}\t{word}"),
         table("{word} {pos} {ner}"),
         table("{s},{word}", "sentence_id,word\n", ""),
@@ -331,3 +345,8 @@ def test_sentences_in_a_table_are_not_taken_for_words(tmp_path):
 @pytest.mark.parametrize("number", ["{s}-{i}", "{s}.{i}", "{i}.0"])
 def test_token_numbers_in_two_parts_are_not_multiword_ranges(read, number):
     assert read(table(number + "\t{word}\t{ner}")) == ENTITIES
+
+
+def test_a_word_past_the_limit_is_refused_as_such(read):
+    with pytest.raises(TaggerError, match=r"line 2: the word .* longer than the limit"):
+        read("word,tag\n" + "x" * 200_000 + ",O\n")
