@@ -44,7 +44,7 @@ _FEATURES = {"window": 2, "extractors": None, "vectors": None, "gazetteers": Non
 _SOLVED = _FEATURES | {"l2": 15.0}
 _ONLINE = _FEATURES | {"epochs": None, "dropout": 0.2, "dev": None, "init": None}
 _PENALIZED = _ONLINE | {"l1": 0.0, "l2": 0.2}
-_SMOOTH = _PENALIZED | {"optimizer": "adagrad"}
+_SMOOTH = _PENALIZED | {"optimizer": "adagrad", "encoder": None}
 
 # fmt: off
 KINDS = {kind.name: kind for kind in [

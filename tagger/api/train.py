@@ -6,11 +6,13 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
+from tagger.api.encoding import encoded
 from tagger.api.load import load
 from tagger.api.model import Tagger
 from tagger.api.progress import progress_bar
 from tagger.core.corpus import Corpus, Sentences
 from tagger.errors import TaggerError
+from tagger.features.encoder import Encoder
 from tagger.features.extractors import Extractor
 from tagger.features.featurizer import Featurizer
 from tagger.features.templates import CUSTOM
@@ -35,7 +37,7 @@ from tagger.training.segmentation import learn_segmentation
 from tagger.training.settings import Settings, settings_for
 from tagger.training.templates import new_featurizer
 
-_FIXED = ("order", "window", "extractors", "vectors")
+_FIXED = ("order", "window", "extractors", "vectors", "encoder")
 """The settings that shape a model, and that continued training therefore cannot change."""
 
 
@@ -47,6 +49,7 @@ def train(
     window: int | None = None,
     extractors: Iterable[Extractor] | None = None,
     vectors: str | PathLike[str] | None = None,
+    encoder: str | PathLike[str] | None = None,
     gazetteers: Mapping[str, WordList] | None = None,
     optimizer: str | None = None,
     epochs: int | None = None,
@@ -70,6 +73,8 @@ def train(
         window: How many words the model sees on each side of the one that it tags.
         extractors: Templates and functions that replace the default features.
         vectors: A file of word vectors, or a transformer's folder or Hugging Face name.
+        encoder: A transformer's folder or Hugging Face name. Its view of each word in its sentence
+            joins the features, so tagging needs it too.
         gazetteers: Lists of names, each a file or strings, whose matches become features.
         optimizer: "adagrad" or "lbfgs".
         epochs: The most passes to make over the data.
@@ -90,6 +95,7 @@ def train(
         "window": window,
         "extractors": extractors,
         "vectors": vectors,
+        "encoder": encoder,
         "gazetteers": gazetteers,
         "optimizer": optimizer,
         "epochs": epochs,
@@ -129,17 +135,20 @@ def train_model(corpus: Corpus, kind: Kind, options: dict[str, Any], progress: b
     """The model of a corpus's first column. `options` holds any of the keywords of `train`."""
     settings = settings_for(kind, options, corpus.token_count)
     old, dev = options.get("init"), options.get("dev")
-    if old:
-        featurizer = _continued_featurizer(old, kind, options, corpus)
-        corpus = reconcile_labels(corpus, old)
-        dev = dev and reconcile_labels(dev, old)
-    else:
-        featurizer = _new_featurizer(kind, settings, options, corpus)
-    dev_metric = None if dev is None else dev_scorer(dev)
-    with progress_bar(f"Training {kind.name}", settings.epochs, progress) as advance:
-        model = fit(
-            kind, settings, featurizer, corpus, old=old, dev_metric=dev_metric, on_epoch=advance
-        )
+    with encoded(
+        old.featurizer.encoder if old else options.get("encoder"), [corpus, dev], progress
+    ):
+        if old:
+            featurizer = _continued_featurizer(old, kind, options, corpus)
+            corpus = reconcile_labels(corpus, old)
+            dev = dev and reconcile_labels(dev, old)
+        else:
+            featurizer = _new_featurizer(kind, settings, options, corpus)
+        metric = None if dev is None else dev_scorer(dev)
+        with progress_bar(f"Training {kind.name}", settings.epochs, progress) as step:
+            model = fit(
+                kind, settings, featurizer, corpus, old=old, dev_metric=metric, on_epoch=step
+            )
 
     model.settings = settings.as_dict(kind)
     if old:
@@ -169,7 +178,9 @@ def _new_featurizer(
 ) -> Featurizer:
     vectors = None if options.get("vectors") is None else read_vectors(options["vectors"])
     gazetteers = read_gazetteers(options.get("gazetteers") or {})
-    return new_featurizer(kind, settings, corpus, options.get("extractors"), vectors, gazetteers)
+    source, extractors = options.get("encoder"), options.get("extractors")
+    encoder = None if source is None else Encoder.learn(source, corpus.words(), corpus.bounds)
+    return new_featurizer(kind, settings, corpus, extractors, vectors, gazetteers, encoder)
 
 
 def _continued_featurizer(

@@ -43,7 +43,11 @@ training_options = gathered(
         },
         "vectors": {
             "metavar": "SOURCE",
-            "help": "Word vectors: a text file, or a transformer's folder or Hugging Face name.",
+            "help": "Word vectors: a file, or a transformer's folder or Hugging Face name.",
+        },
+        "encoder": {
+            "metavar": "NAME",
+            "help": "A frozen transformer, by its folder or Hugging Face name: better, and slower.",
         },
         "gazetteers": {
             "flag": "--gazetteer",

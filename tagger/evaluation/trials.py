@@ -12,6 +12,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from tagger.api.encoding import encoded
 from tagger.api.model import Tagger
 from tagger.api.progress import progress_bar
 from tagger.api.train import train
@@ -23,6 +24,7 @@ from tagger.errors import TaggerError
 from tagger.evaluation.prediction import Prediction
 from tagger.evaluation.scoring import is_span_records, known_tokens, predict
 from tagger.evaluation.splits import sample
+from tagger.io.reading import as_corpus
 from tagger.training.settings import applicable
 
 _REHEARSAL_SENTENCES = 20
@@ -41,7 +43,7 @@ class Trial:
     """How the whole corpus writes spans, which a small part of it may not show."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Outcome:
     predictions: list[Prediction]
     known: Bools
@@ -52,6 +54,21 @@ class Outcome:
 
 
 def run_trials(
+    trials: Sequence[Trial], settings: dict[str, Any], greedy: bool, jobs: int, progress: bool
+) -> dict[Trial, Outcome]:
+    """An encoder runs once for all the trials, and each that uses it is charged for its words."""
+    corpora = {id(each): each for trial in trials for each in (trial.corpus, trial.test)}
+    dev = [as_corpus(settings["dev"])] if "dev" in settings else []
+    with encoded(settings.get("encoder"), [*corpora.values(), *dev], progress) as pace:
+        outcomes = _run_in_waves(trials, settings, greedy, jobs, progress)
+    for trial, outcome in outcomes.items():
+        if "encoder" in applicable(trial.kind, settings):
+            outcome.train_seconds += pace * int(trial.corpus.lengths[trial.sentences].sum())
+            outcome.tag_seconds += pace * trial.test.token_count
+    return outcomes
+
+
+def _run_in_waves(
     trials: Sequence[Trial], settings: dict[str, Any], greedy: bool, jobs: int, progress: bool
 ) -> dict[Trial, Outcome]:
     """Train in waves, and time the tagging between them, when nothing else is running."""

@@ -11,6 +11,7 @@ from tagger.core.arrays import Bools, Floats, Ints, split
 from tagger.core.batch import Observation, word_of
 from tagger.features.attributes import Attribute, attribute_named, emitted_as, outlines, shape_of
 from tagger.features.conventions import Conventions
+from tagger.features.encoder import Encoder
 from tagger.features.extractors import FeatureFunction
 from tagger.features.gazetteer import Matcher
 from tagger.features.lexicon import UNLISTED, Lexicon
@@ -68,6 +69,7 @@ class Featurizer:
     vectors: Vectors | None = None
     gazetteers: dict[str, list[str]] = field(default_factory=dict)
     functions: dict[str, FeatureFunction] = field(default_factory=dict)
+    encoder: Encoder | None = None
 
     @cached_property
     def templates(self) -> dict[str, Template]:
@@ -198,10 +200,12 @@ class Featurizer:
     @property
     def dense_size(self) -> int:
         """How many dense features each token has."""
-        return 0
+        return len(self.encoder.mean) if self.encoder else 0
 
     def dense_features(self, observations: list[Observation], bounds: Ints) -> Floats:
         """[tokens, dense_size], as float32: the values of the template DENSE."""
+        if self.encoder:
+            return self.encoder.features(list(map(word_of, observations)), bounds)
         return np.zeros((len(observations), 0), np.float32)
 
     def prepare(self) -> None:

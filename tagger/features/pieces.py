@@ -3,7 +3,7 @@
 Pieces are two arrays: each piece's number, and the position of the word that it belongs to.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -26,10 +26,13 @@ def adapt_to_words(tokenizer: Any) -> None:
         tokenizer.normalizer = normalizers.Sequence([normalizers.Prepend(" "), *steps])
 
 
+def encodable(words: Iterable[str]) -> list[str]:
+    """The library refuses lone surrogates, which stand for bytes that could not be decoded."""
+    return [word.encode(errors="replace").decode() for word in words]
+
+
 def divide(tokenizer: Any, words: list[str]) -> tuple[Ints, Ints]:
-    # The library refuses lone surrogates, which stand for bytes that could not be decoded.
-    words = [word.encode(errors="replace").decode() for word in words]
-    encoding = tokenizer.encode(words, is_pretokenized=True, add_special_tokens=False)
+    encoding = tokenizer.encode(encodable(words), is_pretokenized=True, add_special_tokens=False)
     return np.array(encoding.ids, np.int64), np.array(encoding.word_ids, np.int64)
 
 

@@ -5,7 +5,7 @@ import json
 import re
 import zlib
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from io import BufferedIOBase, TextIOWrapper
 from itertools import takewhile
 from os import PathLike
@@ -17,6 +17,7 @@ import numpy as np
 from tagger.core.arrays import Floats
 from tagger.errors import TaggerError
 from tagger.features.conventions import plain_characters
+from tagger.features.hub import download
 from tagger.features.pieces import adapt_to_words, divide
 from tagger.features.vectors import Vectors
 
@@ -40,7 +41,7 @@ def read_vectors(source: str | PathLike[str] | Vectors) -> Vectors:
                 f"there are no vectors at {source}: give a file, a folder, or a full name on the "
                 "Hugging Face hub, such as google-bert/bert-base-cased"
             )
-        path = _download(str(source))
+        path = download(str(source))
     return _read(path, path.stat().st_mtime_ns)
 
 
@@ -110,20 +111,6 @@ def _text_records(file: Any, path: Path) -> Iterator[tuple[str, Floats]]:
         except ValueError:
             raise TaggerError(f"{path}:{number}: expected a word and {size} numbers") from None
         yield word, row
-
-
-@cache
-def _download(name: str) -> Path:
-    from huggingface_hub import snapshot_download
-
-    try:
-        wanted = ["tokenizer.json", "tokenizer_config.json", "vocab.txt", "model*.safetensors"]
-        return Path(snapshot_download(name, allow_patterns=wanted))
-    except Exception as error:  # Its own errors, and those of whichever HTTP client it uses.
-        reason = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise TaggerError(
-            f"{name} is no file here, and the hub did not give it: {reason}"
-        ) from None
 
 
 def _read_transformer(folder: Path) -> Vectors:

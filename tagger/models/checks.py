@@ -47,6 +47,7 @@ def _templates_agree(model: Model) -> bool:
         and featurizer.order in model.kind.orders
         and 0 <= featurizer.feature_columns < 1 << 16
         and bool(featurizer.having("vector")) == bool(featurizer.vectors)
+        and bool(featurizer.having("encoder")) == bool(featurizer.encoder)
         and all(names[0] == EDGE for table, names in featurizer.values.items() if table != "listed")
     )
 
@@ -78,7 +79,8 @@ def _features_agree(model: Model) -> bool:
         own = keys[starts[template.number] : starts[template.number + 1]]
         for name, values in zip(template.attributes, template.values(own), strict=True):
             count = len(model.tagset) + 1 if name == "tag" else _value_count(featurizer, name)
-            if not _below(values, count) or (name == "vector" and len(own) not in (0, count)):
+            lacks_dimensions = name in ("vector", "encoder") and len(own) != count
+            if lacks_dimensions or not _below(values, count):
                 return False
     return bool(starts[-1] == len(keys))
 
@@ -86,6 +88,8 @@ def _features_agree(model: Model) -> bool:
 def _value_count(featurizer: Featurizer, attribute: str) -> int:
     if attribute == "vector" and featurizer.vectors:
         return int(featurizer.vectors.table.shape[1])
+    if attribute == "encoder":
+        return featurizer.dense_size
     return len(
         featurizer.values[attribute] if attribute == "listed" else featurizer.values_of(attribute)
     )

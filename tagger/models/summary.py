@@ -15,7 +15,7 @@ from tagger.models.pipeline import Pipeline
 def summarise(pipeline: Pipeline, top: int) -> str:
     model = pipeline.model
     featurizer, tagset = model.featurizer, model.tagset
-    vectors = featurizer.vectors
+    vectors, encoder = featurizer.vectors, featurizer.encoder
     facts = {
         "Kind": f"{model.kind.name} ({model.kind.summary})",
         "Tags": f"{len(tagset.labels)}: {' '.join(tagset.labels)}",
@@ -28,6 +28,7 @@ def summarise(pipeline: Pipeline, top: int) -> str:
         "Functions": ", ".join(featurizer.functions),
         "Gazetteers": ", ".join(f"{n} ({len(e):,})" for n, e in featurizer.gazetteers.items()),
         "Vectors": vectors and "{:,} × {}".format(*vectors.table.shape),
+        "Encoder": encoder and f"{encoder.name}, revision {encoder.revision}",
         "Size": f"{len(featurizer.keys) - 1:,} features, {len(model.weights.row):,} weights",
     }
     lines = [

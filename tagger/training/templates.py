@@ -5,10 +5,20 @@ from collections.abc import Iterable
 from tagger.core.corpus import Corpus
 from tagger.errors import TaggerError
 from tagger.features.conventions import Conventions
+from tagger.features.encoder import Encoder
 from tagger.features.extractors import Extractor, default_extractors, named, sort_extractors
 from tagger.features.featurizer import Featurizer
 from tagger.features.lexicon import Lexicon
-from tagger.features.templates import BIAS, CUSTOM, EMITTED, JOINED, MAX_TEMPLATES, PAIR, PREVIOUS
+from tagger.features.templates import (
+    BIAS,
+    CUSTOM,
+    DENSE,
+    EMITTED,
+    JOINED,
+    MAX_TEMPLATES,
+    PAIR,
+    PREVIOUS,
+)
 from tagger.features.vectors import Vectors
 from tagger.kernels.matrix import CooMatrix
 from tagger.kinds import Kind
@@ -22,6 +32,7 @@ def new_featurizer(
     extractors: Iterable[Extractor] | None = None,
     vectors: Vectors | None = None,
     gazetteers: dict[str, list[str]] | None = None,
+    encoder: Encoder | None = None,
 ) -> Featurizer:
     """A featurizer that has its templates, and has yet to see any words."""
     columns = corpus.feature_columns if kind.reads_features else 0
@@ -39,6 +50,8 @@ def new_featurizer(
         texts.append(CUSTOM)
     if vectors is not None:
         texts += [f"vector[{offset}]" for offset in (-1, 0, 1) if abs(offset) <= settings.window]
+    if encoder is not None:
+        texts.append(DENSE)
     featurizer = Featurizer(
         list(dict.fromkeys(texts)),
         Conventions.learn(corpus),
@@ -47,6 +60,7 @@ def new_featurizer(
         vectors=vectors,
         gazetteers=gazetteers or {},
         functions=named(functions),
+        encoder=encoder,
     )
     if len(featurizer.texts) > MAX_TEMPLATES:
         raise TaggerError(f"more than {MAX_TEMPLATES} templates: use fewer columns or less window")
@@ -55,4 +69,6 @@ def new_featurizer(
             raise TaggerError(f"a template reads {name}; the corpus has {columns} feature columns")
     if vectors is None and featurizer.having("vector"):
         raise TaggerError("a template reads word vectors, but no vectors were given")
+    if encoder is None and DENSE in featurizer.templates:
+        raise TaggerError("a template reads an encoder, but no `encoder=` was given")
     return featurizer
