@@ -33,6 +33,11 @@ class Kind:
         """False for the kinds that only count words and tags."""
         return "extractors" in self.defaults
 
+    @property
+    def generative(self) -> bool:
+        """Whether its weights are log P(word | tag) and log P(tag | previous tags)."""
+        return self.probabilistic and not self.reads_features
+
     def check_probabilistic(self) -> None:
         if not self.probabilistic:
             others = ", ".join(name for name, kind in KINDS.items() if kind.probabilistic)
@@ -40,19 +45,20 @@ class Kind:
 
 
 _COUNTED = {"init": None}
+_SMOOTHED = _COUNTED | {"smoothing": True}
 _FEATURES = {"window": 2, "extractors": None, "vectors": None, "gazetteers": None}
 _SOLVED = _FEATURES | {"l2": 15.0}
 _ONLINE = _FEATURES | {"epochs": None, "dropout": 0.2, "dev": None, "init": None}
 _PENALIZED = _ONLINE | {"l1": 0.0, "l2": 0.2}
-_SMOOTH = _PENALIZED | {"optimizer": "adagrad", "encoder": None}
+_MAXENT = _PENALIZED | {"optimizer": "adagrad", "encoder": None}
 
 # fmt: off
 KINDS = {kind.name: kind for kind in [
     Kind("baseline", "each word's most frequent tag", "hmm.baseline", _COUNTED),
-    Kind("hmm", "hidden Markov model", "hmm.hmm", _COUNTED, (2, 1), "globally"),
-    Kind("window", "sliding-window MaxEnt", "gradient.likelihood", _SMOOTH, (0,), "locally"),
-    Kind("memm", "MaxEnt Markov model", "gradient.likelihood", _SMOOTH, (1, 2), "locally"),
-    Kind("crf", "conditional random field", "gradient.likelihood", _SMOOTH, (1, 2), "globally"),
+    Kind("hmm", "hidden Markov model", "hmm.hmm", _SMOOTHED, (2, 1), "globally"),
+    Kind("window", "sliding-window MaxEnt", "gradient.likelihood", _MAXENT, (0,), "locally"),
+    Kind("memm", "MaxEnt Markov model", "gradient.likelihood", _MAXENT, (1, 2), "locally"),
+    Kind("crf", "conditional random field", "gradient.likelihood", _MAXENT, (1, 2), "globally"),
     Kind("perceptron", "averaged structured perceptron", "gradient.perceptron", _ONLINE, (1, 2)),
     Kind("svm", "structured support vector machine", "gradient.svm", _PENALIZED, (1, 2)),
     Kind("lda", "linear discriminant analysis", "solving.lda", _SOLVED, (0,), "locally"),

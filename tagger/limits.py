@@ -10,3 +10,5 @@ MAX_WINDOW = 10
 MAX_NBEST = 100_000
 MAX_NBEST_TAGS = 20_000_000  # In all the taggings of one sentence.
 MAX_LINE_CHARACTERS = 100_000_000
+MAX_TRELLIS_WORDS = 1_000
+MAX_TRELLIS_CELLS = 20_000_000  # Words times histories, in a trellis that is shown whole.

@@ -9,7 +9,7 @@ import numpy as np
 
 from tagger.core.batch import Batch
 from tagger.core.jobs import in_groups
-from tagger.core.results import Table
+from tagger.core.results import DataTable
 from tagger.errors import TaggerError
 
 _BATCH_CHARACTERS = 1 << 18
@@ -40,7 +40,7 @@ def _as_string(text: Any, row: int) -> str:
     raise TaggerError(f"row {row:,} is not a text: expected a string, not {text!r:.60}")
 
 
-def stack(table_of: Callable[[Batch], Table], batches: Iterable[Batch]) -> Table:
+def stack(table_of: Callable[[Batch], DataTable], batches: Iterable[Batch]) -> DataTable:
     """The batches' tables, one under another, with their rows counted from the first text."""
     tables, texts = [], 0
     for batch in batches:

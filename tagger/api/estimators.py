@@ -1,7 +1,7 @@
 """MaxEnt and linear regression for independent samples, on the taggers' loss and solvers."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any, Self
 
@@ -89,6 +89,32 @@ class MaxEnt(_Linear):
 
     def __init__(self, l2: float = 1.0) -> None:
         super().__init__(l2)
+
+    @classmethod
+    def from_weights(
+        cls, weights: Mapping[Any, Mapping[str, float]], bias: Mapping[Any, float] | None = None
+    ) -> Self:
+        """A model with given weights, and no training. It takes feature dicts.
+
+        Args:
+            weights: For each class, the weight of each feature. Those left out are 0.
+            bias: What each class adds to w·x. Those left out are 0.
+        """
+        bias = {} if bias is None else bias
+        is_table = isinstance(weights, Mapping) and has_named_features(list(weights.values()))
+        if not is_table or len(weights) < 2:
+            raise TaggerError("give weights for two classes or more, as {class: {feature: weight}}")
+        if not isinstance(bias, Mapping) or bias.keys() - weights.keys():
+            raise TaggerError("give the bias as {class: number}, for classes that have weights")
+        model = cls()
+        model.classes_, places = number_labels(list(weights))
+        matrix, centre = model._training_matrix(list(weights.values()), len(weights))
+        offsets = as_numbers([bias.get(name, 0) for name in weights], "the bias")
+        rows = np.column_stack([matrix.toarray() + centre, offsets])[np.argsort(places)]
+        if len(rows) == 2:
+            rows = rows[1:] - rows[0]
+        model.coef_, model.intercept_ = rows[:, :-1], rows[:, -1]
+        return model
 
     def fit(self, X: Any, y: Iterable[Any]) -> Self:
         classes, gold = number_labels(y)

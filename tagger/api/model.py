@@ -20,7 +20,7 @@ from tagger.core.corpus import (
     check_strings,
 )
 from tagger.core.jobs import collector_paused, in_groups, in_threads
-from tagger.core.results import Table, entity_table, token_table
+from tagger.core.results import DataTable, entity_table, token_table
 from tagger.core.spans import Spans
 from tagger.core.tagset import respell
 from tagger.core.views import Sentence, sentences_of
@@ -39,10 +39,12 @@ from tagger.models.overruling import Overruler
 from tagger.models.pipeline import Pipeline
 
 if TYPE_CHECKING:
+    from tagger.inspection.viterbi_table import ViterbiTable
     from tagger.segment.segmenter import Segmenter
 
 Words = Iterable[Observation]
 Pins = Mapping[int, str | Collection[str]]
+Previous = str | tuple[str | None, str | None] | None
 B = TypeVar("B", bound=Batch)
 
 _UNIVERSAL_TAGS = {
@@ -152,7 +154,7 @@ class Tagger:
 
     def token_table(
         self, texts: Iterable[str | None], *, greedy: bool = False, jobs: int = 1
-    ) -> Table:
+    ) -> DataTable:
         """The tokens of many texts, as the columns row, sentence, start, end, text and tag.
 
         A model with several label columns adds those. The arguments are those of `tag_texts`.
@@ -164,7 +166,7 @@ class Tagger:
 
     def entity_table(
         self, texts: Iterable[str | None], *, greedy: bool = False, jobs: int = 1
-    ) -> Table:
+    ) -> DataTable:
         """The entities of many texts, as the columns row, start, end, text, label and confidence.
 
         The arguments are those of `tag_texts`.
@@ -267,6 +269,24 @@ class Tagger:
             label = self._labels_of(self.decoder.best_path(lattice), matches)[i]
             return Explanation(word_of(words[i]), label, None, [("a rule matches", 1.0)])
         return explain(self.decoder, words, i)
+
+    def local(self, words: Words, i: int, previous: Previous = None) -> dict[str, float]:
+        """A MEMM's P(tag | previous, words) for each tag, at position `i` of `words`.
+
+        `previous` is the tag before, or None at the start. At order 2 it is a pair, the nearer
+        tag last. A model of spans takes and gives its own tags, which are BILOU.
+        """
+        from tagger.inspection.steps import local_probabilities
+
+        i = _position(i, len(words := self._sentence(words)))
+        return local_probabilities(self.model, self._lattice(words)[0], i, previous)
+
+    def trellis(self, words: Words) -> "ViterbiTable":
+        """Viterbi's table for one sentence's `words`. It prints, and draws itself in a notebook."""
+        from tagger.inspection.viterbi_table import ViterbiTable
+
+        lattice, _ = self._lattice(words := self._sentence(words))
+        return ViterbiTable(self.decoder, lattice, list(map(word_of, words)), self.name)
 
     def knows(self, words: Iterable[str]) -> Bools:
         """Which of the words occurred in training."""

@@ -37,7 +37,7 @@ from tagger.training.segmentation import learn_segmentation
 from tagger.training.settings import Settings, settings_for
 from tagger.training.templates import new_featurizer
 
-_FIXED = ("order", "window", "extractors", "vectors", "encoder")
+_FIXED = ("order", "smoothing", "window", "extractors", "vectors", "encoder")
 """The settings that shape a model, and that continued training therefore cannot change."""
 
 
@@ -46,6 +46,7 @@ def train(
     kind: str | None = None,
     *,
     order: int | None = None,
+    smoothing: bool | None = None,
     window: int | None = None,
     extractors: Iterable[Extractor] | None = None,
     vectors: str | PathLike[str] | None = None,
@@ -70,6 +71,7 @@ def train(
         sentences: A corpus, or any iterable of sentences.
         kind: The kind of model, such as "memm", "crf" or "hmm".
         order: How many previous tags a score depends on.
+        smoothing: False gives the textbook's HMM: plain relative frequencies in all the sentences.
         window: How many words the model sees on each side of the one that it tags.
         extractors: Templates and functions that replace the default features.
         vectors: A file of word vectors, or a transformer's folder or Hugging Face name.
@@ -92,6 +94,7 @@ def train(
     chosen = kind_named(kind if kind is not None else old.kind.name if old else "memm")
     options: dict[str, Any] = {
         "order": order,
+        "smoothing": smoothing,
         "window": window,
         "extractors": extractors,
         "vectors": vectors,
@@ -107,6 +110,7 @@ def train(
         "init": old,
     }
     given = _not_empty(sentences, "training")
+    keep_copies = keep_copies or smoothing is False
     corpus = with_versions_together(given if keep_copies else without_copies(given))
     if progress and (copies := len(given) - len(corpus)):
         logging.getLogger("tagger").info("Sentences left out as copies of others: %d.", copies)

@@ -15,7 +15,7 @@ from tagger import __version__
 from tagger.cli.messages import with_flags
 from tagger.errors import TaggerError, TaggerWarning
 
-_COMMANDS = ["tag", "train", "evaluate", "compare", "audit", "inspect", "corpora"]
+_COMMANDS = ["tag", "train", "evaluate", "compare", "audit", "inspect", "trellis", "corpora"]
 
 
 class _Commands(click.Group):

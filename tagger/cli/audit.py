@@ -47,8 +47,8 @@ def audit(
       tagger audit train.conll --top 20
     """
     import tagger
+    from tagger.core.display import Table, clip
     from tagger.evaluation.mistakes import example_at
-    from tagger.evaluation.tables import Table, clip
 
     sentences = tagger.read_corpus(corpus, **reading)
     suspects = tagger.audit(sentences, kind, folds=folds, **settings)

@@ -37,6 +37,11 @@ training_options = gathered(
             "type": click.IntRange(1, 2),
             "help": "Previous tags to see.  [default: 1; hmm 2]",
         },
+        "smoothing": {
+            "flag": "--smoothing/--no-smoothing",
+            "default": None,
+            "help": "Without it, an HMM has plain relative frequencies.  [default: on]",
+        },
         "window": {
             "type": click.IntRange(0, MAX_WINDOW),
             "help": "Words to see on each side.  [default: 2]",

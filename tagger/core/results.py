@@ -8,7 +8,7 @@ import numpy as np
 from tagger.core.arrays import Ints
 from tagger.core.batch import Batch, look_up
 
-Table = dict[str, Any]
+DataTable = dict[str, Any]
 """Columns of equal length: numpy arrays of integers, and lists of anything else."""
 
 
@@ -76,7 +76,7 @@ def label_fields(names: Sequence[str]) -> dict[str, str]:
     return {"tag": names[0]} | ({name: name for name in names} if len(names) > 1 else {})
 
 
-def token_table(batch: Batch, names: Sequence[str]) -> Table:
+def token_table(batch: Batch, names: Sequence[str]) -> DataTable:
     """A row for each word, with the labels of a model that writes the columns `names`."""
     assert batch.documents
     row, (start, end) = batch.documents.of_sentences(), character_offsets(batch)
@@ -91,7 +91,7 @@ def token_table(batch: Batch, names: Sequence[str]) -> Table:
     }
 
 
-def entity_table(batch: Batch) -> Table:
+def entity_table(batch: Batch) -> DataTable:
     """A row for each entity."""
     found = find_entities(batch)
     row = document_bounds(batch).searchsorted(found.first_word, "right") - 1

@@ -7,11 +7,11 @@ import numpy as np
 
 from tagger.core.batch import word_of
 from tagger.core.corpus import Corpus
+from tagger.core.display import clip, counted
 from tagger.core.spans import Scheme, parse_label
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
 from tagger.evaluation.prediction import gold_scheme, scheme_of, sentence_of, words_of
-from tagger.evaluation.tables import clip, counted
 
 _SHOWN = 20
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from tagger.core.arrays import Bools
 from tagger.core.corpus import Corpus, Sentences
+from tagger.core.display import clip, name_and_size
 from tagger.core.jobs import worker_count
 from tagger.errors import TaggerError
 from tagger.evaluation.checks import check_feature_columns, check_tag_set
@@ -19,7 +20,6 @@ from tagger.evaluation.prediction import Prediction, only_column, scheme_of
 from tagger.evaluation.ranking import Comparison, CurvePoint
 from tagger.evaluation.scoring import PREDICTED, gold_corpus, line_up
 from tagger.evaluation.splits import Experiment, sample
-from tagger.evaluation.tables import clip, name_and_size
 from tagger.evaluation.trials import Outcome, Trial, run_trials
 from tagger.io.reading import as_corpus
 from tagger.kinds import DEFAULT_COMPARISON, kind_named, kind_names

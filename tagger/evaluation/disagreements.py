@@ -7,11 +7,11 @@ import numpy as np
 
 from tagger.core.arrays import Bools, Ints
 from tagger.core.corpus import Corpus
+from tagger.core.display import clip
 from tagger.core.spans import Spans
 from tagger.core.vocabulary import Vocabulary
 from tagger.evaluation.mistakes import NO_SPAN, type_name
 from tagger.evaluation.prediction import Prediction, covered, sentence_of, words_of
-from tagger.evaluation.tables import clip
 
 _TOKENS = 80
 _PLACES = 8

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from tagger.core.arrays import Bools, Ints
+from tagger.core.display import Printable, Table, clip, name_and_size, percent, percent_range
 from tagger.core.spans import f1_score
 from tagger.evaluation import mistakes
 from tagger.evaluation.prediction import Prediction, sentence_of, touches
 from tagger.evaluation.significance import SentenceCounts, interval
 from tagger.evaluation.splits import sentence_numbers
-from tagger.evaluation.tables import Printable, Table, clip, name_and_size, percent, percent_range
 
 
 @dataclass(frozen=True)

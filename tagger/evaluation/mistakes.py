@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagger.core.corpus import Corpus
+from tagger.core.display import Table, clip
 from tagger.evaluation.prediction import Prediction, covered, sentence_of, touches, words_of
-from tagger.evaluation.tables import Table, clip
 
 NO_SPAN = "(none)"
 OTHER_BOUNDS = "(bounds)"

@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator, NullFormatter
 
+from tagger.core.display import clip, figure, percent
 from tagger.evaluation.metrics import Cost
 from tagger.evaluation.ranking import Comparison
-from tagger.evaluation.tables import clip, figure, percent
 from tagger.kinds import KINDS
 
 Plot = Callable[[Axes, Comparison], None]

@@ -6,10 +6,10 @@ from functools import cached_property
 from itertools import combinations, groupby
 from typing import Any
 
+from tagger.core.display import Printable, Table, clip, figure, listed, percent, percent_range
 from tagger.errors import TaggerError
 from tagger.evaluation.metrics import Evaluation
 from tagger.evaluation.significance import ALPHA, difference_interval, holm, paired_p_values
-from tagger.evaluation.tables import Printable, Table, clip, figure, listed, percent, percent_range
 
 
 @dataclass(frozen=True)

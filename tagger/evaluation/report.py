@@ -3,8 +3,8 @@
 from typing import Any
 
 from tagger import __version__
+from tagger.core import display
 from tagger.errors import TaggerError
-from tagger.evaluation import tables
 from tagger.evaluation.disagreements import disagreements
 from tagger.evaluation.metrics import Evaluation
 from tagger.evaluation.mistakes import NO_SPAN, OTHER_BOUNDS
@@ -30,7 +30,7 @@ def write_report(result: Comparison | Evaluation, path: PathLike, command: str =
     """Write the page. `command` is what a reader would run to make it again."""
     if isinstance(result, Evaluation):
         result = Comparison(
-            [result], f"Tested on {tables.name_and_size(result.prediction.corpus)}."
+            [result], f"Tested on {display.name_and_size(result.prediction.corpus)}."
         )
     page = _render(result, command)
     with atomic_write(path) as file:
@@ -46,7 +46,7 @@ def _render(comparison: Comparison, command: str) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(percent=tables.percent, clip=tables.clip, number="{:,}".format)
+    environment.filters.update(percent=display.percent, clip=display.clip, number="{:,}".format)
     # Each tagger adds a cell to every row, so the page stays small by showing fewer sentences.
     limit = _SENTENCES * 4 // max(len(ranked), 4)
     shown, disputed = disagreements([result.prediction for result in ranked], limit)

@@ -10,13 +10,13 @@ from tagger.api.model import Tagger
 from tagger.core.arrays import Bools
 from tagger.core.batch import NO_OFFSET, Batch, Column, word_of
 from tagger.core.corpus import Corpus, Sentences
+from tagger.core.display import clip, counted
 from tagger.core.spans import Scheme
 from tagger.errors import TaggerError, TaggerWarning
 from tagger.evaluation import checks
 from tagger.evaluation.alignment import Alignment, moved_onto, with_own_text
 from tagger.evaluation.metrics import Evaluation, measure
 from tagger.evaluation.prediction import Prediction, only_column, scheme_of, sentence_of
-from tagger.evaluation.tables import clip, counted
 from tagger.io.reading import as_corpus
 
 PREDICTED = "predicted"

@@ -10,8 +10,8 @@ import numpy as np
 from tagger.core.arrays import Bools, Ints, ranges
 from tagger.core.batch import word_of
 from tagger.core.corpus import Corpus
+from tagger.core.display import name_and_size
 from tagger.errors import TaggerError
-from tagger.evaluation.tables import name_and_size
 from tagger.training.copies import originals
 
 _LARGE_OVERLAP = 0.1

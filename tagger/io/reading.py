@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from tagger.core.corpus import Corpus, Sentences
+from tagger.core.display import counted
 from tagger.errors import TaggerError, TaggerWarning
 from tagger.io import checks, named, tagsets
 from tagger.io.escapes import unescape
@@ -198,16 +199,12 @@ def _built(name: str, parts: Packer, choice: Choice, report: Report) -> Corpus:
 
 def _announce(corpus: Corpus, report: Report) -> None:
     several = report.formats.total() > 1
-    formats = [f"{_counted(n, 'file')} of " * several + x for x, n in report.formats.items()]
+    formats = [f"{counted(n, 'file')} of " * several + x for x, n in report.formats.items()]
     sizes = {"sentence": len(corpus), "token": corpus.token_count, "label": len(corpus.labels)}
-    size = ", ".join(_counted(count, noun) for noun, count in sizes.items())
+    size = ", ".join(counted(count, noun) for noun, count in sizes.items())
     logging.getLogger("tagger").info("%s: %s; %s", corpus.name, "; ".join(formats), size)
     if report.counts:
         warnings.warn(report.warning(), TaggerWarning, stacklevel=3)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _sentences(

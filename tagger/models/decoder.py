@@ -14,7 +14,8 @@ from tagger.inference.lattice import Lattice, mask
 from tagger.inference.trellis import Workspace
 from tagger.inference.viterbi import EXACT, GREEDY, viterbi
 from tagger.models.emissions import BATCH_TOKENS, EmissionScorer
-from tagger.models.model import Model
+from tagger.models.impossible import check_possible, rule_out_unseen
+from tagger.models.model import NEVER, Model
 
 Tool = TypeVar("Tool")
 Result = TypeVar("Result")
@@ -108,9 +109,13 @@ class Decoder:
     ) -> Lattice:
         """The scores of every tag for the words of some sentences, laid end to end."""
         lattice = self._scorers.use(EmissionScorer.lattice, observations, bounds, features)
-        if allowed is None:
-            return lattice
-        return self.restrict(lattice, allowed.sets[allowed.set_ids][:, self.model.tagset.label_ids])
+        if allowed is not None:
+            label_ids = self.model.tagset.label_ids
+            lattice = self.restrict(lattice, allowed.sets[allowed.set_ids][:, label_ids])
+        if not self.model.settings.get("smoothing", True):
+            rule_out_unseen(lattice)
+            check_possible(self.model, lattice, self.best_path(lattice), observations)
+        return lattice
 
     def restrict(self, lattice: Lattice, allowed: Bools) -> Lattice:
         """The lattice with only the tags that `allowed`, of the shape [words, tags], marks."""
@@ -146,7 +151,8 @@ class Decoder:
         from tagger.inference.nbest import nbest
 
         transitions, pruning = self.model.transitions, self.model.pruning
-        return self._workspaces.use(lambda own: nbest(transitions, pruning, lattice, own, n))
+        paths = self._workspaces.use(lambda own: nbest(transitions, pruning, lattice, own, n))
+        return [(path, log_p) for path, log_p in paths if log_p > NEVER / 2]
 
     def _spans(self, path: Ints) -> Spans:
         start, end = self._starts_span[path].nonzero()[0], self._ends_span[path].nonzero()[0] + 1

@@ -17,6 +17,9 @@ from tagger.kernels.matrix import CooMatrix, HybridMatrix
 from tagger.kernels.simd import SIMD_WIDTH
 from tagger.kinds import Kind
 
+NEVER = -1e4
+"""Stands for log 0 in an HMM with no smoothing. It is finite, so that sums stay numbers."""
+
 
 @dataclass(eq=False)
 class Model:

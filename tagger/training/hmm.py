@@ -13,7 +13,7 @@ from tagger.features.featurizer import EDGE, Featurizer, history
 from tagger.features.lexicon import Lexicon
 from tagger.features.templates import BIAS, EMITTED, PAIR, PREVIOUS
 from tagger.kernels.matrix import CooMatrix
-from tagger.models.model import Model
+from tagger.models.model import NEVER, Model
 from tagger.training.attributes import count_words
 from tagger.training.fit import Task
 
@@ -37,14 +37,17 @@ def baseline(task: Task) -> Model:
 
 
 def hmm(task: Task) -> Model:
-    """The smoothed relative frequencies of words given tags, and of tags given previous tags."""
+    """The relative frequencies of words given tags, and of tags given previous tags."""
+    smoothing = task.old.settings.get("smoothing", True) if task.old else task.settings.smoothing
     lexicon, tags = _count_words(task), len(task.targets.tagset)
     trigrams = _count_trigrams(task.targets.gold, task.corpus.bounds, task.old)
-    parts, ending = _transitions(task.featurizer, trigrams, tags)
-    floor = CooMatrix.of(np.full((1, tags), _FLOOR))
-    parts.append((task.featurizer.templates[BIAS].key().reshape(1), floor))
+    parts, ending = _transitions(task.featurizer, trigrams, tags, smoothing)
+    if smoothing:
+        floor = CooMatrix.of(np.full((1, tags), _FLOOR))
+        parts.append((task.featurizer.templates[BIAS].key().reshape(1), floor))
     extras = {"trigrams": trigrams, "ending": ending}
-    return _model(task, lexicon, *_emissions(lexicon, tags), parts, extras)
+    emissions = _smoothed_emissions(lexicon, tags) if smoothing else _plain_emissions(lexicon)
+    return _model(task, lexicon, *emissions, parts, extras)
 
 
 def _count_words(task: Task) -> Lexicon:
@@ -82,7 +85,15 @@ def _frequencies(lexicon: Lexicon, tags: int) -> tuple[list[str], CooMatrix]:
     return [*(f"={word}" for word in lexicon.words), "*"], CooMatrix.stack([known, unknown])
 
 
-def _emissions(lexicon: Lexicon, tags: int) -> tuple[list[str], CooMatrix]:
+def _plain_emissions(lexicon: Lexicon) -> tuple[list[str], CooMatrix]:
+    """log P(word | tag) = log count(word, tag) - log count(tag), for the pairs that were seen."""
+    word, tag, count = lexicon.counts
+    # A weight of exactly 0 stands for a pair that was never seen, so log 1 is kept just below it.
+    score = np.minimum(np.log(count / np.bincount(tag, count)[tag]), -1e-30)
+    return [f"={text}" for text in lexicon.words], CooMatrix(word, tag, score.astype(np.float32))
+
+
+def _smoothed_emissions(lexicon: Lexicon, tags: int) -> tuple[list[str], CooMatrix]:
     """log P(word | tag) = log P(tag | word) + log P(word) - log P(tag), above the floor.
 
     P(tag | word) is smoothed towards P(tag | ending), which alone serves an unknown word. For
@@ -166,28 +177,39 @@ def _count_trigrams(gold: Ints, bounds: Ints, old: Model | None) -> Ints:
     return np.stack([*np.unravel_index(keys, shape), np.bincount(which, seen[3]).astype(int)], 1)
 
 
-def _transitions(featurizer: Featurizer, trigrams: Ints, tags: int) -> tuple[list[Part], Floats]:
+def _transitions(
+    featurizer: Featurizer, trigrams: Ints, tags: int, smoothing: bool
+) -> tuple[list[Part], Floats]:
     """log P(q | q'); what knowing the tag before q' adds to it; and log P(end | history)."""
     before, last, following, count = trigrams.T
+
+    def estimate(history: Ints, shorter: Floats) -> Floats:
+        """Witten-Bell: the more distinct tags follow a history, the more a shorter one counts."""
+        counts = np.zeros(shorter.shape)
+        np.add.at(counts, (history, following), count)
+        if smoothing:
+            distinct = np.maximum((counts > 0).sum(axis=1, keepdims=True), 1)
+            counts += _HISTORY_COUNT * distinct * shorter
+        probabilities: Floats = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        return probabilities
+
     unigram = np.bincount(following, count, tags + 1) + 0.1
-    bigram = _interpolate(last, following, count, np.tile(unigram / unigram.sum(), (tags + 1, 1)))
+    bigram = estimate(last, np.tile(unigram / unigram.sum(), (tags + 1, 1)))
     keys = featurizer.templates[PREVIOUS].key(np.arange(tags + 1))
-    parts = [(keys, CooMatrix.of(np.log(bigram[:, 1:])))]
-    ending = np.log(bigram[None, 1:, 0])
+    parts = [(keys, CooMatrix.of(_log(bigram[:, 1:])))]
+    ending = _log(bigram[None, 1:, 0])
     if PAIR in featurizer.templates:
         keys, which = np.unique(featurizer.templates[PAIR].key(before, last), return_inverse=True)
         before, last = featurizer.templates[PAIR].values(keys)
-        gain = np.log(_interpolate(which, following, count, bigram[last]) / bigram[last])
+        gain = _log(estimate(which, bigram[last])) - _log(bigram[last])
         parts.append((keys, CooMatrix.of(gain[:, 1:])))
         ending = np.tile(ending, (tags + 1, 1))
         ending[before[last > 0] - 1, last[last > 0] - 1] += gain[last > 0, 0]
     return parts, ending.astype(np.float32)
 
 
-def _interpolate(context: Ints, following: Ints, count: Ints, lower: Floats) -> Floats:
-    """Witten-Bell: the more distinct tags follow a context, the more the lower order counts."""
-    counts = np.zeros(lower.shape)
-    np.add.at(counts, (context, following), count)
-    counts += _HISTORY_COUNT * np.maximum((counts > 0).sum(axis=1, keepdims=True), 1) * lower
-    counts /= counts.sum(axis=1, keepdims=True)
-    return counts
+def _log(probabilities: Floats) -> Floats:
+    logs: Floats = np.log(
+        probabilities, out=np.full_like(probabilities, NEVER), where=probabilities > 0
+    )
+    return logs

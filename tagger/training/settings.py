@@ -27,6 +27,7 @@ class Settings:
     l2: float = 0.0
     dropout: float = 0.0
     seed: int = 0
+    smoothing: bool = True
 
     def as_dict(self, kind: Kind) -> dict[str, Any]:
         """The settings that apply to this kind."""
@@ -64,6 +65,8 @@ def settings_for(kind: Kind, given: dict[str, Any], tokens: int = SMALL_CORPUS) 
         settings = replace(settings, **_LBFGS_DEFAULTS)
     elif given.get("optimizer", "adagrad") != "adagrad":
         raise TaggerError(f"unknown optimizer {given['optimizer']!r}; choose adagrad or lbfgs")
+    if given.get("smoothing", True) not in (True, False):
+        raise TaggerError(f"smoothing must be True or False, not {given['smoothing']!r}")
     chosen = {name: given[name] for name in asdict(settings) if name in given}
     for name, (number, least, beyond, wanted) in _RANGES.items():
         if name in chosen:

@@ -8,6 +8,7 @@ import numpy as np
 
 from tagger.core.arrays import Bools
 from tagger.features.templates import BIAS, PAIR, PREVIOUS
+from tagger.inspection import probabilities
 from tagger.models.model import Model
 from tagger.models.pipeline import Pipeline
 
@@ -36,10 +37,13 @@ def summarise(pipeline: Pipeline, top: int) -> str:
         for name, fact in facts.items()
         if fact
     ]
-    transitions = featurizer.made_by([PREVIOUS])[model.weights.row]
-    lines += _strongest(model, "transitions", transitions, top)
-    others = ~featurizer.made_by([BIAS, PREVIOUS, PAIR])[model.weights.row]
-    lines += _strongest(model, "features", others, top)
+    if not model.kind.generative:
+        transitions = featurizer.made_by([PREVIOUS])[model.weights.row]
+        lines += _strongest(model, "transitions", transitions, top)
+        others = ~featurizer.made_by([BIAS, PREVIOUS, PAIR])[model.weights.row]
+        lines += _strongest(model, "features", others, top)
+    elif top:
+        lines += [*probabilities.transitions(model, top), *probabilities.emissions(model, top)]
     return "\n".join("".join(c if c.isprintable() or c == "\n" else "?" for c in x) for x in lines)
 
 

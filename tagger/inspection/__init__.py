@@ -1,0 +1,1 @@
+"""Seeing inside a model: its summary, its local probabilities, and Viterbi's table."""
