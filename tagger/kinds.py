@@ -38,11 +38,22 @@ class Kind:
         """Whether its weights are log P(word | tag) and log P(tag | previous tags)."""
         return self.probabilistic and not self.reads_features
 
+    def check_learns_uncertain_labels(self) -> None:
+        """Only the likelihood can be summed over all the paths that such labels allow."""
+        if self.trainer != _LIKELIHOOD:
+            others = ", ".join(name for name, kind in KINDS.items() if kind.trainer == _LIKELIHOOD)
+            raise TaggerError(
+                f"{self.name} cannot learn from unknown labels or sets of labels: leave out the "
+                f"sentences that have them, or use one of {others}"
+            )
+
     def check_probabilistic(self) -> None:
         if not self.probabilistic:
             others = ", ".join(name for name, kind in KINDS.items() if kind.probabilistic)
             raise TaggerError(f"{self.name} gives no probabilities; these kinds do: {others}")
 
+
+_LIKELIHOOD = "gradient.likelihood"
 
 _COUNTED = {"init": None}
 _SMOOTHED = _COUNTED | {"smoothing": True}
@@ -56,9 +67,9 @@ _MAXENT = _PENALIZED | {"optimizer": "adagrad", "encoder": None}
 KINDS = {kind.name: kind for kind in [
     Kind("baseline", "each word's most frequent tag", "hmm.baseline", _COUNTED),
     Kind("hmm", "hidden Markov model", "hmm.hmm", _SMOOTHED, (2, 1), "globally"),
-    Kind("window", "sliding-window MaxEnt", "gradient.likelihood", _MAXENT, (0,), "locally"),
-    Kind("memm", "MaxEnt Markov model", "gradient.likelihood", _MAXENT, (1, 2), "locally"),
-    Kind("crf", "conditional random field", "gradient.likelihood", _MAXENT, (1, 2), "globally"),
+    Kind("window", "sliding-window MaxEnt", _LIKELIHOOD, _MAXENT, (0,), "locally"),
+    Kind("memm", "MaxEnt Markov model", _LIKELIHOOD, _MAXENT, (1, 2), "locally"),
+    Kind("crf", "conditional random field", _LIKELIHOOD, _MAXENT, (1, 2), "globally"),
     Kind("perceptron", "averaged structured perceptron", "gradient.perceptron", _ONLINE, (1, 2)),
     Kind("svm", "structured support vector machine", "gradient.svm", _PENALIZED, (1, 2)),
     Kind("lda", "linear discriminant analysis", "solving.lda", _SOLVED, (0,), "locally"),

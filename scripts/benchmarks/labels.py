@@ -1,10 +1,10 @@
 """What copies, wrong labels and partly labelled data do to training."""
 
 import random
-from itertools import product
+from itertools import chain, product
 
 import tagger
-from benchmarks.datasets import EWT_ENTITIES, SPANISH, TREEBANK, Sentences
+from benchmarks.datasets import EWT_ENTITIES, SEQUOIA, SPANISH, TREEBANK, Sentences
 from benchmarks.measure import Bench
 from benchmarks.tables import percent, row, table
 
@@ -47,6 +47,41 @@ def copies(bench: Bench) -> None:
     }
     for name, sentences in cases.items():
         row(name, *(percent(tagger.train(sentences, k).accuracy(test)) for k in ("memm", "hmm")))
+
+
+def unknown(bench: Bench) -> None:
+    """Accuracy when half of the training labels are hidden."""
+    table(
+        "Unknown labels",
+        "Accuracy on the treebank's test split, with each training tag hidden at a chance of one "
+        "half, by three seeds.",
+        *("Tagger", "Accuracy"),
+    )
+    sentences, test = TREEBANK.read(bench, "train"), TREEBANK.read(bench, "test")
+    halves = [
+        [[(word, None if draw.random() < 0.5 else tag) for word, tag in s] for s in sentences]
+        for draw in map(random.Random, range(3))
+    ]
+    for kind in "memm", "crf":
+        row(f"`{kind}`", ", ".join(percent(tagger.train(x, kind).accuracy(test)) for x in halves))
+
+
+def dictionary(bench: Bench) -> None:
+    """What a dictionary adds to 100 sentences."""
+    table(
+        "Dictionaries",
+        "UPOS accuracy on Sequoia's test split, after training on 100 of its sentences. The "
+        "dictionary has every word of its train and dev splits.",
+        *("Tagger", "Without", "With the dictionary"),
+    )
+    sentences, test = SEQUOIA.read(bench, "train"), SEQUOIA.read(bench, "test")
+    dev = tagger.read_corpus(SEQUOIA.source(bench, "train").replace("-train.", "-dev."))
+    lexicon: dict[str, set[str]] = {}
+    for word, tag in chain(*sentences, *dev):
+        lexicon.setdefault(word, set()).add(tag)
+    for kind in "hmm", "memm", "crf":
+        models = (tagger.train(sentences[::22][:100], kind, lexicon=x) for x in (None, lexicon))
+        row(f"`{kind}`", *(percent(model.accuracy(test)) for model in models))
 
 
 def new_type(bench: Bench) -> None:

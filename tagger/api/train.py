@@ -17,8 +17,9 @@ from tagger.features.extractors import Extractor
 from tagger.features.featurizer import Featurizer
 from tagger.features.templates import CUSTOM
 from tagger.io.gazetteers import WordList, read_gazetteers
-from tagger.io.reading import as_corpus
+from tagger.io.reading import as_corpus, as_training_corpus
 from tagger.io.vector_files import read_vectors
+from tagger.io.word_lists import Dictionary, read_dictionary
 from tagger.kinds import Kind, kind_named
 from tagger.models.model import Model
 from tagger.models.pipeline import Pipeline
@@ -31,6 +32,7 @@ from tagger.training.columns import (
 )
 from tagger.training.copies import with_versions_together, without_copies
 from tagger.training.dev import dev_scorer
+from tagger.training.dictionary import with_dictionary
 from tagger.training.fit import fit
 from tagger.training.old_labels import reconcile_labels
 from tagger.training.segmentation import learn_segmentation
@@ -52,6 +54,7 @@ def train(
     vectors: str | PathLike[str] | None = None,
     encoder: str | PathLike[str] | None = None,
     gazetteers: Mapping[str, WordList] | None = None,
+    lexicon: Dictionary | None = None,
     optimizer: str | None = None,
     epochs: int | None = None,
     l1: float | None = None,
@@ -68,7 +71,8 @@ def train(
     A setting that is left out takes the kind's default, which docs/training.md lists.
 
     Args:
-        sentences: A corpus, or any iterable of sentences.
+        sentences: A corpus, or any iterable of sentences. A tag may be None if it is not known, or
+            a set if it is one of several.
         kind: The kind of model, such as "memm", "crf" or "hmm".
         order: How many previous tags a score depends on.
         smoothing: False gives the textbook's HMM: plain relative frequencies in all the sentences.
@@ -78,6 +82,8 @@ def train(
         encoder: A transformer's folder or Hugging Face name. Its view of each word in its sentence
             joins the features, so tagging needs it too.
         gazetteers: Lists of names, each a file or strings, whose matches become features.
+        lexicon: The tags that words may take: a dict from a word to its tags, or a file with a
+            word, a tab and a tag on each line.
         optimizer: "adagrad" or "lbfgs".
         epochs: The most passes to make over the data.
         l1: The penalty on the sizes of the weights, which makes many of them zero.
@@ -100,16 +106,17 @@ def train(
         "vectors": vectors,
         "encoder": encoder,
         "gazetteers": gazetteers,
+        "lexicon": lexicon,
         "optimizer": optimizer,
         "epochs": epochs,
         "l1": l1,
         "l2": l2,
         "dropout": dropout,
         "seed": seed,
-        "dev": None if dev is None else _not_empty(dev, "dev"),
+        "dev": None if dev is None else _not_empty(as_corpus(dev), "dev"),
         "init": old,
     }
-    given = _not_empty(sentences, "training")
+    given = _not_empty(as_training_corpus(sentences), "training")
     keep_copies = keep_copies or smoothing is False
     corpus = with_versions_together(given if keep_copies else without_copies(given))
     if progress and (copies := len(given) - len(corpus)):
@@ -148,10 +155,14 @@ def train_model(corpus: Corpus, kind: Kind, options: dict[str, Any], progress: b
             dev = dev and reconcile_labels(dev, old)
         else:
             featurizer = _new_featurizer(kind, settings, options, corpus)
+        examples = corpus
+        if options.get("lexicon") is not None:
+            entries = read_dictionary(options["lexicon"])
+            featurizer, examples = with_dictionary(featurizer, corpus, entries, old and old.tagset)
         metric = None if dev is None else dev_scorer(dev)
         with progress_bar(f"Training {kind.name}", settings.epochs, progress) as step:
             model = fit(
-                kind, settings, featurizer, corpus, old=old, dev_metric=metric, on_epoch=step
+                kind, settings, featurizer, examples, old=old, dev_metric=metric, on_epoch=step
             )
 
     model.settings = settings.as_dict(kind)
@@ -170,8 +181,7 @@ def train_model(corpus: Corpus, kind: Kind, options: dict[str, Any], progress: b
     return model
 
 
-def _not_empty(sentences: Sentences, purpose: str) -> Corpus:
-    corpus = as_corpus(sentences)
+def _not_empty(corpus: Corpus, purpose: str) -> Corpus:
     if not corpus.token_count:
         raise TaggerError(f"the {purpose} corpus is empty: it has no tagged tokens")
     return corpus

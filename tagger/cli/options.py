@@ -28,6 +28,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "NAMES",
         "help": "Names for labels that are numbers from 0, such as O,B-PER,I-PER.",
     },
+    "unknown_label": {
+        "metavar": "LABEL",
+        "help": "The label, such as ?, of the tokens whose label is not known.",
+    },
     "offsets": {
         "type": click.Choice(OFFSET_UNITS),
         "metavar": "UNIT",

@@ -19,7 +19,11 @@ def _gazetteers(context: click.Context, option: click.Parameter, paths: tuple[st
 
 def files_named(settings: dict[str, Any]) -> list[str | None]:
     """The files that training with these settings reads, beside its corpus."""
-    return [settings.get("vectors"), *settings.get("gazetteers", {}).values()]
+    return [
+        settings.get("vectors"),
+        settings.get("lexicon"),
+        *settings.get("gazetteers", {}).values(),
+    ]
 
 
 def reading_for(model: "Tagger", reading: dict[str, Any]) -> dict[str, Any]:
@@ -60,6 +64,10 @@ training_options = gathered(
             "multiple": True,
             "callback": _gazetteers,
             "help": "A list of names, one on each line. May be repeated.",
+        },
+        "lexicon": {
+            "metavar": "FILE",
+            "help": "A dictionary of the tags that words may take: word, tab, tag on each line.",
         },
         "optimizer": {"type": click.Choice(["adagrad", "lbfgs"]), "help": "[default: adagrad]"},
         "epochs": {"type": click.IntRange(1), "help": "Passes over the data, at most."},

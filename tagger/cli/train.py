@@ -36,6 +36,7 @@ def train(
       tagger train train.conll --dev dev.conll --kind crf -o entities.tagger
     """
     import tagger
+    from tagger.core.uncertain import all_choices
     from tagger.training.settings import settings_for
 
     check_output(output, [*corpus, dev, *files_named(settings)])
@@ -52,7 +53,8 @@ def train(
     start = time.perf_counter()
     model = tagger.train(sentences, kind, dev=held_out, init=old, **settings)
     model.save(output)
-    summary = f"{model.model.data['tokens']:,} tokens with {len(sentences.labels)} labels"
+    labels = len(all_choices(sentences.labels))
+    summary = f"{model.model.data['tokens']:,} tokens with {labels} labels"
     click.echo(f"Trained {kind} on {summary} in {time.perf_counter() - start:.1f} s.", err=True)
     if scores := model.model.data.get("dev_scores"):
         best, measure = max(scores), "F1" if model.scheme else "accuracy"

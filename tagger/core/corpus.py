@@ -1,25 +1,25 @@
 """The corpus: a batch of labelled sentences that users can treat as a list."""
 
-import warnings
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, compress
+from functools import cached_property
+from itertools import chain
 from operator import itemgetter
-from types import NoneType
 from typing import Any, NamedTuple, TypeVar, overload
 
 import numpy as np
 
 from tagger.core.arrays import Ints, bounds_from, bounds_of
 from tagger.core.batch import NO_OFFSET, Batch, Column, Documents, Observation, Text
+from tagger.core.uncertain import as_given, as_string
 from tagger.core.vocabulary import Vocabulary
-from tagger.errors import TaggerError, TaggerWarning
+from tagger.errors import TaggerError
 from tagger.limits import MAX_SENTENCE_TOKENS, MAX_TAGS, MAX_TOKEN_CHARACTERS
 
 T = TypeVar("T", bound=Observation)
 TaggedSentence = list[tuple[str, ...]]
-Sentences = Iterable[Iterable[Sequence[str]]]
+Sentences = Iterable[Iterable[Sequence[Any]]]
 
 UNNAMED = "tag"
 """The name of a label column that is not one of CoNLL-U's columns or MISC keys."""
@@ -29,7 +29,8 @@ UNNAMED = "tag"
 class Corpus(Batch, Sequence[TaggedSentence]):
     """A sequence of sentences, each a list of (word, label) or (word, column, ..., label).
 
-    The label is that of the first column. Its documents are the files that it was read from.
+    The label is that of the first column. It is None where it is unknown, and a set where it is one
+    of several. The documents are the files that the corpus was read from.
     """
 
     name: str = ""
@@ -46,20 +47,15 @@ class Corpus(Batch, Sequence[TaggedSentence]):
                 f"expected sentences of (word, tag) pairs, not {sentences!r:.60}; "
                 "to read a file or a named corpus, pass it to tagger.read_corpus first"
             )
-        builder, untagged = CorpusBuilder(), []
+        builder = CorpusBuilder()
         for number, sentence in enumerate(sentences, 1):
             try:
                 seen, labels = _unzip(sentence)
-                if NoneType in map(type, labels):  # NLTK's readers' tag for a word that has none.
-                    kept = [label is not None for label in labels]
-                    untagged += [number] * kept.count(False)
-                    seen, labels = list(compress(seen, kept)), list(compress(labels, kept))
+                if set(map(type, labels)) != {str}:
+                    labels = list(map(as_string, labels))
                 builder.add(seen, [labels])
             except TaggerError as error:
                 raise TaggerError(f"sentence {number}: {error}") from None
-        if untagged:
-            message = f"skipped {len(untagged):,} tokens with the tag None, from sentence "
-            warnings.warn(f"{message}{untagged[0]:,} on", TaggerWarning, stacklevel=2)
         return builder.build()
 
     @classmethod
@@ -111,6 +107,10 @@ class Corpus(Batch, Sequence[TaggedSentence]):
         (old_name, _), *others = self.columns.items()
         return replace(self, columns=dict([(name or old_name, Column(labels, label_ids)), *others]))
 
+    @cached_property
+    def _given_labels(self) -> list[Any]:
+        return list(map(as_given, self.labels))
+
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
@@ -124,7 +124,7 @@ class Corpus(Batch, Sequence[TaggedSentence]):
         index = range(len(self))[index]
         tokens = slice(self.bounds[index], self.bounds[index + 1])
         seen = map(self.types.__getitem__, self.type_ids[tokens].tolist())
-        labels = map(self.labels.__getitem__, self.label_ids[tokens].tolist())
+        labels = map(self._given_labels.__getitem__, self.label_ids[tokens].tolist())
         return attach_labels(seen, labels, self.feature_columns > 0)
 
     def __iter__(self) -> Iterator[TaggedSentence]:

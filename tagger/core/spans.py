@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger.core.arrays import Bools, Ints
+from tagger.core.uncertain import all_choices, is_uncertain
 from tagger.errors import TaggerError
 
 OUTSIDE = ("O", "o", "_", "-", "*", "0", "OUT", "OUTSIDE", "NONE", "None")
@@ -38,8 +39,12 @@ def parse_label(label: str) -> tuple[str, str]:
     return ("O", "") if label in OUTSIDE else ("I", label)
 
 
-def _parse_labels(labels: Sequence[str]) -> list[tuple[str, str]]:
-    """As `parse_label`, except that among bare types `E-MAIL` is a type, not the end of a MAIL."""
+def parse_labels(labels: Sequence[str]) -> list[tuple[str, str]]:
+    """As `parse_label`, except that among bare types `E-MAIL` is a type, not the end of a MAIL.
+
+    An uncertain label counts as `O`.
+    """
+    labels = ["O" if unsure else x for x, unsure in zip(labels, is_uncertain(labels), strict=True)]
     parsed = list(map(parse_label, labels))
     if all(label in OUTSIDE or _match(label) for label in labels):
         return parsed
@@ -60,7 +65,7 @@ class Spans(NamedTuple):
 
 def find_spans(labels: Sequence[str], label_ids: Ints, bounds: Ints) -> Spans:
     """The spans that conlleval finds: a stray `I-` or a change of type also starts one."""
-    parsed = _parse_labels(labels)
+    parsed = parse_labels(labels)
     types = sorted({name for letter, name in parsed if letter != "O"})
     numbers = [types.index(name) if letter != "O" else -1 for letter, name in parsed]
     type_ids = np.array(numbers, np.int32)[label_ids]
@@ -124,6 +129,13 @@ class Scheme:
         bare = self.position == "none" and letter != self.touching
         return name if bare else letter + self.separator + name
 
+    def roles(self, letter: str) -> list[str]:
+        """The places in a span, as BILOU names them, that a label with this letter may have."""
+        pairs = zip("BILUO", self.letters.upper() + "O", strict=True)
+        if letter == self.touching.upper():
+            return ["B", "U"]
+        return [role for role, own in pairs if own == letter]
+
     def fits(self, labels: Sequence[str]) -> bool:
         """Whether labels that are too few to show a scheme can be read as spans beside this one."""
         bare = self.position == "none" and (self.outside in labels or len(labels) < 3)
@@ -132,9 +144,10 @@ class Scheme:
 
 def detect_scheme(labels: Sequence[str], label_ids: Ints, bounds: Ints) -> Scheme | None:
     """The scheme of these labels, or None if they are plain tags such as parts of speech."""
-    outside = next((label for label in OUTSIDE if label in labels), None)
-    matches = [match for label in labels if (match := _match(label))]
-    strays = [label for label in labels if label != outside and not _match(label)]
+    real = all_choices(labels)
+    outside = next((label for label in OUTSIDE if label in real), None)
+    matches = [match for label in real if (match := _match(label))]
+    strays = [label for label in real if label != outside and not _match(label)]
     typed = [match for match in matches if match["type"]]
     seen = {match["letter"].upper() for match in matches}
     if strays:
@@ -172,6 +185,7 @@ def _letters(
     # IOB2 starts every span with B, and IOB1 only one that touches another.
     spans = find_spans(labels, label_ids, bounds)
     apart = spans.start[~follows_same_type(spans, bounds)]
+    apart = apart[~is_uncertain(labels)[label_ids[apart - 1]] | np.isin(apart, bounds)]
     begins = _marked(labels, "B")[label_ids[apart]]
     return ("BIIB", "") if 2 * begins.sum() >= len(begins) else ("IIII", "B")
 
@@ -190,16 +204,16 @@ def _refuse_misspelt(strays: list[str], typed: list[re.Match[str]], outside: str
 
 def _are_bare_types(labels: Sequence[str], label_ids: Ints, outside: str) -> bool:
     """Whether these are types of span beside `O`, and not a tag set in which `O` is one tag."""
-    types = [label for label in labels if label != outside]
+    types = [label for label in all_choices(labels) if label != outside]
     if any(parse_label(x)[0] in "BI" and marks_spans(x) and x[:2] != "B-" for x in types):
         return False
     if 2 * sum(bool(_ENTITY_TYPE.fullmatch(x)) for x in types) >= len(types):
         return True
     # Most tokens lie outside any span. Tag sets that use `O` for a class have one-letter tags.
-    counts = np.bincount(label_ids, minlength=len(labels))
-    commonest = labels[int(counts.argmax())] == "O" and 3 * counts.max() >= len(label_ids)
+    counts = np.bincount(label_ids, minlength=len(labels)) * ~is_uncertain(labels)
+    commonest = labels[int(counts.argmax())] == "O" and 3 * counts.max() >= counts.sum()
     return commonest and 2 * sum(len(x) > 1 for x in types) > len(types)
 
 
 def _marked(labels: Sequence[str], letters: str) -> Bools:
-    return np.array([letter in letters for letter, _ in _parse_labels(labels)], bool)
+    return np.array([letter in letters for letter, _ in parse_labels(labels)], bool)

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from tagger.core.arrays import Bools, Ints, ranges
 from tagger.core.corpus import Corpus
 from tagger.core.spans import OUTSIDE, Scheme, detect_scheme, find_spans, follows_same_type
+from tagger.core.uncertain import all_choices
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
 from tagger.limits import MAX_TAGS
@@ -40,19 +41,19 @@ class TagSet:
         cls, labels: Sequence[str], label_ids: Ints, bounds: Ints, old: "TagSet | None" = None
     ) -> "TagSet":
         """The tags for a corpus. Those of an `old` set keep their numbers and their scheme."""
-        scheme = detect_scheme(labels, label_ids, bounds)
+        scheme, real = detect_scheme(labels, label_ids, bounds), all_choices(labels)
         if old and old.scheme:
-            if not scheme and not old.scheme.fits(labels):
+            if not scheme and not old.scheme.fits(real):
                 raise TaggerError("cannot go on from span labels to plain tags")
             scheme = old.scheme
         elif old and scheme and len(old) > 1:
-            if not set(labels) & set(old.labels) - {scheme.outside}:
+            if not set(real) & set(old.labels) - {scheme.outside}:
                 raise TaggerError("cannot go on from plain tags to span labels")
             scheme = None
         if scheme is None:
-            tags = [Tag(label) for label in sorted(labels)]
+            tags = [Tag(label) for label in sorted(real)]
         else:
-            spans = find_spans(labels, label_ids, bounds)
+            spans = find_spans([*labels, *real], label_ids, bounds)
             touching = set(spans.type_ids[follows_same_type(spans, bounds)].tolist())
             tags = [Tag(scheme.outside)]
             for number, name in enumerate(spans.types):
@@ -125,6 +126,21 @@ class TagSet:
     @cached_property
     def may_end(self) -> Bools:
         return np.array([tag.role not in "BI" for tag in self.tags])
+
+    def rule_out_dead_ends(self, allowed: Bools, bounds: Ints) -> None:
+        """In `allowed`, of the shape [words, tags], forbid each tag that no allowed tag may follow.
+
+        Greedy decoding and a beam could not undo the choice of such a tag.
+        """
+        is_first = np.zeros(len(allowed) + 1, bool)
+        is_first[bounds] = True
+        allowed[is_first[1:]] &= self.may_end
+        narrowed = np.flatnonzero(~allowed.all(axis=1))
+        while len(narrowed := narrowed[~is_first[narrowed]] - 1):
+            before = allowed[narrowed]
+            allowed[narrowed] &= allowed[narrowed + 1] @ self.legal[:-1].T
+            narrowed = narrowed[(allowed[narrowed] != before).any(axis=1)]
+        allowed[is_first[:-1]] &= self.legal[-1]
 
 
 def respell(corpus: Corpus, scheme: Scheme | None) -> Corpus:

@@ -13,6 +13,7 @@ from tagger.core.arrays import Bools
 from tagger.core.corpus import Corpus, Sentences
 from tagger.core.display import clip, name_and_size
 from tagger.core.jobs import worker_count
+from tagger.core.uncertain import all_choices
 from tagger.errors import TaggerError
 from tagger.evaluation.checks import check_feature_columns, check_tag_set
 from tagger.evaluation.metrics import Cost, Evaluation, measure
@@ -21,7 +22,7 @@ from tagger.evaluation.ranking import Comparison, CurvePoint
 from tagger.evaluation.scoring import PREDICTED, gold_corpus, line_up
 from tagger.evaluation.splits import Experiment, sample
 from tagger.evaluation.trials import Outcome, Trial, run_trials
-from tagger.io.reading import as_corpus
+from tagger.io.reading import as_corpus, as_training_corpus
 from tagger.kinds import DEFAULT_COMPARISON, kind_named, kind_names
 from tagger.training.settings import applicable, settings_for
 
@@ -63,7 +64,9 @@ def compare(
         raise TaggerError("there is nothing to compare; name a kind")
     jobs = min(worker_count(-1), _DEFAULT_JOBS) if jobs is None else worker_count(jobs)
     settings = _checked(settings, names)
-    experiment = _experiment(as_corpus(train), test, folds)
+    experiment = _experiment(
+        (as_corpus if test is None else as_training_corpus)(train), test, folds
+    )
     others = {
         clip(name, 200): line_up(as_corpus(output), experiment.gold, name)
         for name, output in (predicted or {}).items()
@@ -118,7 +121,7 @@ def _experiment(train: Corpus, test: Sentences | None, folds: int | None) -> Exp
         raise TaggerError("cross-validation makes its own test sets; give a test set or folds")
     gold = gold_corpus(test)
     if train.token_count:
-        check_tag_set(gold, train.labels, scheme_of(train), "the training data")
+        check_tag_set(gold, all_choices(train.labels), scheme_of(train), "the training data")
         check_feature_columns(train.feature_columns, gold)
     return Experiment.given(train, gold)
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from tagger.core.arrays import Bools, Floats, Ints, split
 from tagger.core.batch import Observation, word_of
+from tagger.core.vocabulary import Vocabulary
 from tagger.features.attributes import Attribute, attribute_named, emitted_as, outlines, shape_of
 from tagger.features.conventions import Conventions
 from tagger.features.encoder import Encoder
@@ -70,6 +71,8 @@ class Featurizer:
     gazetteers: dict[str, list[str]] = field(default_factory=dict)
     functions: dict[str, FeatureFunction] = field(default_factory=dict)
     encoder: Encoder | None = None
+    dictionary: list[str] = field(default_factory=list)
+    """The words that the user listed, which take only the tags that the lexicon has for them."""
 
     @cached_property
     def templates(self) -> dict[str, Template]:
@@ -170,6 +173,10 @@ class Featurizer:
         forms = self.forms(types)
         return self._reader(forms), self.vectors_of(forms["word"])
 
+    def dictionary_numbers(self, types: Sequence[Any]) -> Ints:
+        """The place of each observation's word in the dictionary, or -1."""
+        return self._dictionary.find(self.conventions.plain(list(map(word_of, types))), -1)
+
     def vectors_of(self, words: Sequence[str]) -> Floats:
         return self.vectors.of(words) if self.vectors else np.zeros((len(words), 0), np.float32)
 
@@ -228,6 +235,10 @@ class Featurizer:
             names = [EDGE, *tags] if name == "tag" else self.values_of(name)
             parts.append(f"{part}={(names[value] or '(unknown)') if value else '(edge)'}")
         return " ".join(parts) or template.text
+
+    @cached_property
+    def _dictionary(self) -> Vocabulary[str]:
+        return Vocabulary.of(self.dictionary)
 
     @cached_property
     def _emitted(self) -> frozenset[str]:

@@ -45,8 +45,8 @@ def mask(allowed: Bools) -> Floats:
     """Padded rows of scores: 0 where a tag is allowed, else IMPOSSIBLE."""
     height, tags = allowed.shape
     scores = aligned_zeros(height, width_for(tags))
-    scores[:] = IMPOSSIBLE
-    scores[:, :tags][allowed] = 0
+    scores[:, :tags] = IMPOSSIBLE * ~allowed
+    scores[:, tags:] = IMPOSSIBLE
     return scores
 
 

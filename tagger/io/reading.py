@@ -10,8 +10,11 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, cast
 
+import numpy as np
+
 from tagger.core.corpus import Corpus, Sentences
 from tagger.core.display import counted
+from tagger.core.uncertain import all_choices, is_uncertain
 from tagger.errors import TaggerError, TaggerWarning
 from tagger.io import checks, named, tagsets
 from tagger.io.escapes import unescape
@@ -47,6 +50,7 @@ def read_corpus(
     encoding: str = "utf-8",
     tagset: str | None = None,
     label_names: str | Iterable[str] | None = None,
+    unknown_label: str | None = None,
     offsets: str | None = None,
     split: str | None = None,
     conllu_label: str | None = None,
@@ -66,6 +70,7 @@ def read_corpus(
         encoding: The encoding of the files.
         tagset: "universal" maps parts of speech to the 12 universal tags.
         label_names: Names for labels that are numbers from 0.
+        unknown_label: The label, such as "?", of the tokens whose label is not known.
         offsets: The unit that the spans of records count, such as "characters" or "utf-16". The
             default is the one that fits.
         split: The part to read of a named corpus that has no `:split`.
@@ -89,7 +94,7 @@ def read_corpus(
     choice = Choice(
         word, tag, split_names(feature_columns), conllu_label, names_given=bool(label_names)
     )
-    choice = replace(choice, offsets=offsets, encoding=encoding)
+    choice = replace(choice, offsets=offsets, encoding=encoding, unknown_label=unknown_label)
 
     parts = []
     for item in brat.without_companions(sources):
@@ -115,6 +120,20 @@ def read_corpus(
 
 
 def as_corpus(data: Any) -> Corpus:
+    """As `as_training_corpus`, without the sentences that cannot be scored, which are counted."""
+    corpus = as_training_corpus(data)
+    uncertain = np.flatnonzero(is_uncertain(corpus.labels)[corpus.label_ids])
+    if not len(uncertain):
+        return corpus
+    left_out = np.unique(corpus.sentence_of(uncertain))
+    if corpus.lengths[left_out].sum() == corpus.token_count:
+        raise TaggerError("no sentence can be scored: each has an unknown label or a set of labels")
+    message = f"sentences not scored, for an unknown label or a set of labels: {len(left_out):,}"
+    warnings.warn(message, TaggerWarning, stacklevel=3)
+    return corpus.take(np.delete(np.arange(len(corpus)), left_out))
+
+
+def as_training_corpus(data: Any) -> Corpus:
     """Sentences of (word, tag) pairs, or records such as `{"text": ..., "spans": ...}`."""
     if isinstance(data, Corpus | str | bytes) or not isinstance(data, Iterable):
         return Corpus.of(cast(Sentences, data))
@@ -194,13 +213,14 @@ def _built(name: str, parts: Packer, choice: Choice, report: Report) -> Corpus:
     if not corpus.token_count:
         raise TaggerError(f"{name} holds no tagged sentences; {report.warning()}".rstrip("; "))
     corpus = replace(corpus, feature_names=choice.features)
-    return tagsets.composed(corpus)
+    return tagsets.composed(tagsets.with_unknown(corpus, choice.unknown_label))
 
 
 def _announce(corpus: Corpus, report: Report) -> None:
     several = report.formats.total() > 1
     formats = [f"{counted(n, 'file')} of " * several + x for x, n in report.formats.items()]
-    sizes = {"sentence": len(corpus), "token": corpus.token_count, "label": len(corpus.labels)}
+    labels = len(all_choices(corpus.labels))
+    sizes = {"sentence": len(corpus), "token": corpus.token_count, "label": labels}
     size = ", ".join(counted(count, noun) for noun, count in sizes.items())
     logging.getLogger("tagger").info("%s: %s; %s", corpus.name, "; ".join(formats), size)
     if report.counts:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tagger.core.corpus import UNNAMED, Corpus
+from tagger.core.uncertain import UNKNOWN
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError, TaggerWarning
 from tagger.io import nltk_data
@@ -16,9 +17,8 @@ from tagger.io.sources import open_lines
 def to_universal(corpus: Corpus) -> Corpus:
     """Map the tags by whichever of NLTK's tables covers the most tokens."""
     counts = np.bincount(corpus.label_ids, minlength=len(corpus.labels))
-    mappings = [
-        [table.get(tag, table.get(tag.upper())) for tag in corpus.labels] for table in _tables()
-    ]
+    tables = [table | {UNKNOWN: UNKNOWN} for table in _tables()]
+    mappings = [[x.get(tag, x.get(tag.upper())) for tag in corpus.labels] for x in tables]
     mapped = max(mappings, key=lambda tags: counts[[tag is not None for tag in tags]].sum())
     missing = [i for i in np.argsort(-counts, kind="stable").tolist() if mapped[i] is None]
     shown = ", ".join(f"{corpus.labels[i]} ({counts[i]:,})" for i in missing[:20])
@@ -36,7 +36,7 @@ def to_universal(corpus: Corpus) -> Corpus:
 
 def name_numbers(corpus: Corpus, names: Sequence[str]) -> Corpus:
     """Replace the label `0` by the first name, and so on."""
-    table = {str(number): name for number, name in enumerate(names)}
+    table = {str(number): name for number, name in enumerate(names)} | {UNKNOWN: UNKNOWN}
     for label in corpus.labels:
         if not table.get(label):
             raise TaggerError(
@@ -44,6 +44,13 @@ def name_numbers(corpus: Corpus, names: Sequence[str]) -> Corpus:
                 f"but not {label!r:.40}"
             )
     return _renamed(corpus, [table[label] for label in corpus.labels])
+
+
+def with_unknown(corpus: Corpus, label: str | None) -> Corpus:
+    """Mark this label as standing for one that is not known."""
+    if label not in corpus.labels:
+        return corpus
+    return _renamed(corpus, [UNKNOWN if own == label else own for own in corpus.labels], column="")
 
 
 def composed(corpus: Corpus) -> Corpus:

@@ -60,6 +60,8 @@ def _lexicon_agrees(model: Model) -> bool:
         _fits(lexicon.counts, len(lexicon.words), len(model.tagset))
         and (lexicon.counts.value > 0).all()
         and np.bincount(lexicon.counts.row, minlength=len(lexicon.words)).all()
+        and _distinct(featurizer.dictionary)
+        and (not featurizer.dictionary or set(lexicon.words).issuperset(featurizer.dictionary))
         and featurizer.entries.keys() == {table for table in tables if ":" in table}
         and all(
             classes.shape == (len(lexicon.forms[table.split(":")[0]][0]),)

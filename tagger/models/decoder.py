@@ -110,21 +110,22 @@ class Decoder:
         """The scores of every tag for the words of some sentences, laid end to end."""
         lattice = self._scorers.use(EmissionScorer.lattice, observations, bounds, features)
         if allowed is not None:
-            label_ids = self.model.tagset.label_ids
-            lattice = self.restrict(lattice, allowed.sets[allowed.set_ids][:, label_ids])
+            lattice = self._pinned(lattice, allowed)
+        elif len(lattice.allowed) and self.model.tagset.scheme:
+            lattice = self.restrict(lattice, np.True_)  # The dictionary may have left dead ends.
         if not self.model.settings.get("smoothing", True):
             rule_out_unseen(lattice)
             check_possible(self.model, lattice, self.best_path(lattice), observations)
         return lattice
 
-    def restrict(self, lattice: Lattice, allowed: Bools) -> Lattice:
+    def restrict(self, lattice: Lattice, allowed: Bools | np.bool_) -> Lattice:
         """The lattice with only the tags that `allowed`, of the shape [words, tags], marks."""
         tagset = self.model.tagset
-        allowed = allowed & (
-            lattice.allowed[:, : len(tagset)] == 0 if len(lattice.allowed) else True
-        )
+        allowed = np.array(allowed)
+        if len(lattice.allowed):
+            allowed = allowed & (lattice.allowed[:, : len(tagset)] == 0)
         if tagset.scheme:
-            self._rule_out_dead_ends(allowed, lattice.bounds)
+            tagset.rule_out_dead_ends(allowed, lattice.bounds)
         if not allowed.any(axis=1).all():
             scheme = f" in {tagset.scheme.name}" if tagset.scheme else ""
             raise TaggerError(f"no legal tagging{scheme} has the fixed tags")
@@ -153,6 +154,15 @@ class Decoder:
         transitions, pruning = self.model.transitions, self.model.pruning
         paths = self._workspaces.use(lambda own: nbest(transitions, pruning, lattice, own, n))
         return [(path, log_p) for path, log_p in paths if log_p > NEVER / 2]
+
+    def _pinned(self, lattice: Lattice, allowed: Allowed) -> Lattice:
+        """Where a pin and the model's dictionary disagree, the pin wins."""
+        tagset = self.model.tagset
+        pinned = allowed.sets[allowed.set_ids][:, tagset.label_ids]
+        if len(lattice.allowed):
+            agree = (pinned & (lattice.allowed[:, : len(tagset)] == 0)).any(axis=1)
+            lattice.allowed[~agree, : len(tagset)] = 0
+        return self.restrict(lattice, pinned)
 
     def _spans(self, path: Ints) -> Spans:
         start, end = self._starts_span[path].nonzero()[0], self._ends_span[path].nonzero()[0] + 1
@@ -190,18 +200,6 @@ class Decoder:
         self._workspaces.use(
             Workspace.run, kernel, sentences, model.transitions, model.pruning, lattice, *arguments
         )
-
-    def _rule_out_dead_ends(self, allowed: Bools, bounds: Ints) -> None:
-        """Forbid each tag that no allowed tag may follow, which greedy decoding could not undo."""
-        tagset, is_first = self.model.tagset, np.zeros(len(allowed) + 1, bool)
-        is_first[bounds] = True
-        allowed[is_first[1:]] &= tagset.may_end
-        narrowed = np.flatnonzero(~allowed.all(axis=1))
-        while len(narrowed := narrowed[~is_first[narrowed]] - 1):
-            before = allowed[narrowed]
-            allowed[narrowed] &= allowed[narrowed + 1] @ tagset.legal[:-1].T
-            narrowed = narrowed[(allowed[narrowed] != before).any(axis=1)]
-        allowed[is_first[:-1]] &= tagset.legal[-1]
 
 
 class _Pool(Generic[Tool]):

@@ -15,7 +15,7 @@ from tagger.core.batch import Observation
 from tagger.features.conventions import DOUBLE_QUOTES, opening
 from tagger.features.sparse import SparseFeatures
 from tagger.features.templates import CHUNK, DENSE, neighbour_table, type_at, write_keys
-from tagger.inference.lattice import Lattice, zero_scores
+from tagger.inference.lattice import Lattice, mask, zero_scores
 from tagger.kernels.hash_table import Table, look_up
 from tagger.kernels.jit import hot_kernel, unsigned
 from tagger.kernels.matrix import HybridMatrix, add_row, prefetch_extent, prefetch_row
@@ -62,6 +62,7 @@ class EmissionScorer:
         self._dense_weights = weights.take(dense_rows, width)
         self._featureless_word = np.pad(zeros, (0, (slots - 1) * width))
         self._all_allowed = aligned_zeros(0, width)
+        self._dictionary_tags = model.dictionary_tags if featurizer.dictionary else None
         self._quotes = list(DOUBLE_QUOTES) if featurizer.directs_quotes else []
         self._capacity = int(np.clip(_CACHE_BYTES // self._featureless_word.nbytes, *_CACHE_WORDS))
         self._allocate(self._capacity)
@@ -81,7 +82,10 @@ class EmissionScorer:
             _add_sparse(scores, custom, self._weights)
         if len(self._dense_weights):
             _add_dense(scores, featurizer.dense_features(observations, bounds), self._dense_weights)
-        return Lattice(scores, self._context.take(types), self._all_allowed, bounds)
+        allowed = self._all_allowed
+        if self._dictionary_tags is not None:
+            allowed = mask(self._dictionary_tags[self._dictionary_numbers[types]])
+        return Lattice(scores, self._context.take(types), allowed, bounds)
 
     def _look_up(self, observations: list[Any]) -> Ints:
         """Each token's type, after the new types have been added to the cache."""
@@ -92,7 +96,11 @@ class EmissionScorer:
                 self._allocate(2 * len(self._values))
         types, new = numbered
         if new:
-            self._store(self._types.count + 1 - len(new), *self._featurizer.read_types(new))
+            first = self._types.count + 1 - len(new)
+            self._store(first, *self._featurizer.read_types(new))
+            if self._dictionary_tags is not None:
+                numbers = self._featurizer.dictionary_numbers(new)
+                self._dictionary_numbers[first : first + len(new)] = numbers
         return types
 
     def _store(self, first: int, values: Ints, vectors: Floats) -> None:
@@ -109,7 +117,7 @@ class EmissionScorer:
 
     def _allocate(self, words: int) -> None:
         self._values = np.zeros((words + 1, len(self._featurizer.attributes)), np.int32)
-        self._context = np.zeros(words + 1, np.int32)
+        self._context, self._dictionary_numbers = np.zeros((2, words + 1), np.int32)
         self._word_scores = aligned_zeros(words + 1, len(self._featureless_word))
         self._store(0, self._values[:1], np.zeros(0))  # The edge of a sentence.
         self._empty(words)

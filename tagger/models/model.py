@@ -9,6 +9,7 @@ import numpy as np
 
 from tagger.core.arrays import Bools, Index, Ints
 from tagger.core.tagset import TagSet
+from tagger.core.vocabulary import Vocabulary
 from tagger.features.featurizer import Featurizer
 from tagger.features.templates import JOINED, PAIR, PREVIOUS
 from tagger.inference.lattice import Transitions, mask, width_for
@@ -53,6 +54,19 @@ class Model:
     @cached_property
     def pruning(self) -> Pruning:
         return exact_pruning(self.transitions)
+
+    @cached_property
+    def dictionary_tags(self) -> Bools:
+        """The tags that each word of the dictionary may take, and last those of any other word.
+
+        In a model of spans, a word that has had a type may stand anywhere in a span of that type.
+        """
+        words, lexicon, tags = self.featurizer.dictionary, self.featurizer.lexicon, self.tagset.tags
+        group = Vocabulary[Any]().add(tag if tag.role == "O" else tag.type for tag in tags)
+        place = Vocabulary.of(words).find(lexicon.words, -1)[lexicon.counts.row]
+        allowed = np.zeros((len(words) + 1, len(tags)), bool)
+        allowed[place, group[lexicon.counts.column]] = allowed[-1] = True
+        return allowed[:, group]
 
     @cached_property
     def _reads_tags(self) -> Bools:

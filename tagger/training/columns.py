@@ -8,6 +8,7 @@ import numpy as np
 from tagger.core.arrays import Ints
 from tagger.core.batch import Column
 from tagger.core.corpus import Corpus
+from tagger.core.uncertain import is_uncertain
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
 from tagger.kinds import KINDS
@@ -72,6 +73,8 @@ def main_column(corpus: Corpus) -> str:
             f"one model gives upos, xpos, feats and lemma: train another for {min(others)}, "
             "and tag with both"
         )
+    if is_uncertain(corpus.labels).any():
+        raise TaggerError("unknown labels can train one column of tags: choose it with `label=`")
     names = [name for name in corpus.columns if name in ("upos", "xpos")]
     fitting = (name for name in names if len(corpus.columns[name].labels) <= _MOST_MAIN_TAGS)
     return next(fitting, _INFLECTED)

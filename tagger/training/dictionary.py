@@ -16,12 +16,21 @@ from tagger.core.spans import parse_label
 from tagger.core.tagset import TagSet
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
+from tagger.features.featurizer import Featurizer
 from tagger.limits import MAX_TAGS
 
 _FEWEST_TOKENS = 200  # A smaller corpus shows too few of its tags to be compared with.
 
 
-def with_entries(corpus: Corpus, entries: Mapping[str, set[str]], old: TagSet | None) -> Corpus:
+def with_dictionary(
+    featurizer: Featurizer, corpus: Corpus, entries: Mapping[str, set[str]], old: TagSet | None
+) -> tuple[Featurizer, Corpus]:
+    """The featurizer with the entries' words in its dictionary, and the corpus to train on."""
+    words = dict.fromkeys(featurizer.dictionary + featurizer.conventions.plain(list(entries)))
+    return replace(featurizer, dictionary=list(words)), _with_entries(corpus, entries, old)
+
+
+def _with_entries(corpus: Corpus, entries: Mapping[str, set[str]], old: TagSet | None) -> Corpus:
     """The corpus with the entries spread evenly among its sentences.
 
     Training hides each stretch of the corpus from the lexicon in turn. Spread out, a tenth of the

@@ -50,6 +50,8 @@ def fit(
         on_epoch: Is called after each epoch.
     """
     targets = Targets.of(corpus, old.tagset if old else None)
+    if targets.masks:
+        kind.check_learns_uncertain_labels()
     task = Task(kind, settings, featurizer, corpus, targets, old, features, dev_metric, on_epoch)
     # A trainer is imported only when it is needed, because some import scipy, which is slow.
     module, function = kind.trainer.split(".")

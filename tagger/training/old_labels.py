@@ -9,6 +9,7 @@ from tagger.core.batch import word_of
 from tagger.core.corpus import Corpus
 from tagger.core.spans import Spans, find_spans, types_at
 from tagger.core.tagset import TagSet
+from tagger.core.uncertain import is_uncertain
 from tagger.errors import TaggerError
 from tagger.models.decoder import Allowed, Decoder
 from tagger.models.model import Model
@@ -37,6 +38,8 @@ def reconcile_labels(corpus: Corpus, old: Model) -> Corpus:
     decoder = Decoder(old)
     if _renames_a_type(spans, decoder, corpus, unused):
         raise _another_tag_set(corpus, old)
+    if is_uncertain(corpus.labels).any():  # The user has said what is not known.
+        return corpus
     # The old model may find anything outside the new spans, and nothing inside them.
     inside = np.zeros(corpus.token_count, np.int32)
     inside[ranges(spans.start, spans.end - spans.start)] = 1
@@ -56,6 +59,7 @@ def reconcile_labels(corpus: Corpus, old: Model) -> Corpus:
 def _retags_known_words(corpus: Corpus, old: Model) -> bool:
     """Whether the corpus has other tags for the old model's words. New words may have new tags."""
     is_new = np.array([label not in old.tagset.labels for label in corpus.labels])
+    is_new &= ~is_uncertain(corpus.labels)
     lexicon = set(old.featurizer.lexicon.words)
     is_known = np.array([word_of(seen) in lexicon for seen in corpus.types])[corpus.type_ids]
     counts = np.bincount(corpus.label_ids[is_known], minlength=len(is_new))

@@ -14,7 +14,7 @@ SMALL_CORPUS = 20_000
 
 _TOKENS_FOR_AN_EPOCH_LESS = 300_000
 
-_ALWAYS = {"order", "seed", "keep_copies", "progress"}
+_ALWAYS = {"order", "seed", "lexicon", "keep_copies", "progress"}
 
 
 @dataclass(frozen=True)

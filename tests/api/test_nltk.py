@@ -8,7 +8,6 @@ import pytest
 from nltk.corpus.reader import ConllChunkCorpusReader, TaggedCorpusReader
 
 import tagger
-from tagger import TaggerWarning
 
 WORDS = ["The", "old", "man", "saw", "a", "small", "dog", "."]
 
@@ -55,12 +54,11 @@ def test_it_starts_a_brill_tagger_and_guesses_for_tnt(model, sample):
     assert tnt.tag(["the", "zorbs"])[1] == model.tag(["zorbs"])[0]
 
 
-def test_training_from_tagged_sents_skips_untagged_tokens(nltk_folder):
+def test_training_from_tagged_sents_keeps_untagged_tokens(nltk_folder):
     (nltk_folder / "a.pos").write_text("Dogs/NNS stray bark/VBP\nalone\nCats/NNS purr/VBP\n")
     sentences = TaggedCorpusReader(str(nltk_folder), ["a.pos"]).tagged_sents()
-    with pytest.warns(TaggerWarning, match="2 tokens") as caught:
-        model = tagger.train(sentences)
-    assert len(caught) == 1
+    model = tagger.train(sentences)
+    assert model.model.data["tokens"] == 6
     assert model.tag(["Dogs", "purr"]) == [("Dogs", "NNS"), ("purr", "VBP")]
 
 

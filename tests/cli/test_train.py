@@ -25,6 +25,15 @@ def run(line):
     return CliRunner().invoke(main, line.split(), catch_exceptions=False)
 
 
+def test_unknown_labels_and_a_dictionary():
+    Path("part.tsv").write_text(CORPUS + "Bo\t?\nsaw\tO\nRome\tB-LOC\n")
+    Path("words.tsv").write_text("quito\tLOC\n")
+    trained = run("train part.tsv -o m.tagger --unknown-label ? --lexicon words.tsv")
+    assert "with 4 labels" in trained.output
+    assert tagger.load("m.tagger").tag(["quito", "saw"]) == [("quito", "B-LOC"), ("saw", "O")]
+    assert run("train part.tsv -o m.tagger --unknown-label ? --kind hmm").exit_code == 1
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_train_then_inspect(kind):
     trained = run(f"train c.tsv -o m.tagger --kind {kind}")

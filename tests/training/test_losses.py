@@ -26,6 +26,8 @@ from tagger.training.training_set import TrainingSet
 WORDS = ["a b a c", "b b", "c", "a c b a"]
 PLAIN = ["X Y Z X", "Y X", "Z", "Z Z Y Y"]
 SPANS = ["B-X I-X I-X O", "B-X B-X", "O", "O B-X I-X B-X"]
+PLAIN_IN_PART = ["X ? X|Z X", "? ?", "Y|Z", "Z Z ? Y"]
+SPANS_IN_PART = ["B-X ? I-X O", "B-X ?", "O", "O|B-X ? I-X B-X"]
 WIDTH = 16
 
 
@@ -44,12 +46,16 @@ def vars_of(instance):
     return {field.name: getattr(instance, field.name) for field in dataclasses.fields(instance)}
 
 
+def tags_of(text):
+    return [None if tag == "?" else set(tag.split("|")) for tag in text.split()]
+
+
 class Problem:
     """A tiny corpus, and random weights for every kind of feature, in dense and sparse rows."""
 
     def __init__(self, kind, order, labels=PLAIN, extractors=None):
         pairs = zip(WORDS, labels, strict=True)
-        corpus = Corpus.of(list(zip(w.split(), t.split(), strict=True)) for w, t in pairs)
+        corpus = Corpus.of(list(zip(w.split(), tags_of(t), strict=True)) for w, t in pairs)
         self.kind = KINDS[kind]
         extractors = extractors or [
             *(word_form(), "lower[-1]", "lower[0] lower[1]", previous_tag_and_word(), length, DENSE)
@@ -111,7 +117,7 @@ CHAINS = [("window", 0), ("memm", 1), ("memm", 2), ("crf", 1), ("crf", 2)]
 
 
 @pytest.mark.parametrize("objective", [Objective(), Objective(margin=2.0, dropout=0.3)])
-@pytest.mark.parametrize("labels", [PLAIN, SPANS])
+@pytest.mark.parametrize("labels", [PLAIN, SPANS, PLAIN_IN_PART, SPANS_IN_PART])
 @pytest.mark.parametrize(("kind", "order"), CHAINS)
 def test_gradients_equal_finite_differences(kind, order, labels, objective):
     problem, step = Problem(kind, order, labels), 0.02
@@ -153,6 +159,25 @@ def test_global_losses_equal_enumeration(order, labels):
             for cost in (0.0, 2.0):
                 loss = problem.loss(Objective(cost), [sentence])
                 assert loss == pytest.approx(total(gains + cost * mistakes), abs=1e-4)
+
+
+@pytest.mark.parametrize("labels", [PLAIN_IN_PART, SPANS_IN_PART])
+@pytest.mark.parametrize(("kind", "order"), CHAINS)
+def test_uncertain_labels_sum_over_the_paths_that_have_those_labels(kind, order, labels):
+    problem = Problem(kind, order, labels)
+    for sentence, text in enumerate(labels):
+        scores = problem.path_scores(sentence)
+        fitting = [
+            score
+            for path, score in scores.items()
+            if all(
+                given is None or problem.tagset.tags[tag].label in given
+                for tag, given in zip(path, tags_of(text), strict=True)
+            )
+        ]
+        log_z = 0 if problem.kind.local else logsumexp(list(scores.values()))
+        expected = log_z - logsumexp(fitting)
+        assert problem.loss(sentences=[sentence]) == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize("hinge", [False, True])

@@ -44,6 +44,7 @@ class Choice:
     conllu_label: str | None = None
     """The label of CoNLL-U files when `label` is not given."""
     skip_untagged: bool = False
+    unknown_label: str | None = None
     names_given: bool = False
     """Whether labels that are numbers will be given names."""
     offsets: str | None = None

@@ -121,6 +121,8 @@ def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledSente
     getters = {name: table.getter(name) for name in names}
     absent = {name: table.absent_label(name) or "_" for name in names}
     required = names[0] if table.absent_label(names[0]) is None else None
+    if choice.unknown_label == "_":
+        required, absent[names[0]] = None, "_"
     advice = f"choose a column with `label=`: {', '.join(table.labelled()) or 'none holds labels'}"
     texts = _TextFinder(lines, table.getter("SpaceAfter"), report) if word == "form" else None
     empty = list(names)
