@@ -63,8 +63,8 @@ def remarks(table: ViterbiTable) -> list[str]:
     spellings = zip(table.words, featurizer.conventions.plain(table.words), strict=True)
     if unknown := [clip(word, 20) for word, plain in spellings if plain not in known]:
         lines.append(
-            f"Training never saw {', '.join(unknown[:10])}, so there P(word|q) is a guess that "
-            "leaves out P(word), which is the same for every tag."
+            f"Training never saw {', '.join(unknown[:10])}, so there P(word|q) is a guess from "
+            "the word's ending or its lower case."
         )
     return lines
 

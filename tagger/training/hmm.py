@@ -97,11 +97,12 @@ def _smoothed_emissions(lexicon: Lexicon, tags: int) -> tuple[list[str], CooMatr
     """log P(word | tag) = log P(tag | word) + log P(word) - log P(tag), above the floor.
 
     P(tag | word) is smoothed towards P(tag | ending), which alone serves an unknown word. For
-    those, P(word) is the same under every tag and is left out.
+    those, P(word) is that of a word seen once.
     """
     word, tag, count = lexicon.counts
     word_counts = np.bincount(word, count).astype(np.float64)
     log_prior = np.log((np.bincount(tag, count, tags) + 0.1) / count.sum())
+    log_once = -np.rint(np.log(count.sum()) * 64) / 64
     names, by_ending, longest = _ending_model(lexicon, word_counts, tags)
     capitalised = by_ending[names.index("X*") if "X*" in names else 0]
     lower = np.array([text.islower() for text in lexicon.words])
@@ -117,7 +118,7 @@ def _smoothed_emissions(lexicon: Lexicon, tags: int) -> tuple[list[str], CooMatr
         )
         all_names.extend(labels)
 
-    add(names, by_ending, np.zeros(len(names)))
+    add(names, by_ending, np.full(len(names), log_once))
     for first in range(0, len(lexicon.words), _BLOCK):
         block = slice(first, first + _BLOCK)
         entries = slice(*np.searchsorted(word, [first, first + _BLOCK]))
@@ -128,7 +129,7 @@ def _smoothed_emissions(lexicon: Lexicon, tags: int) -> tuple[list[str], CooMatr
         add([f"={text}" for text in texts], posterior, np.log(word_counts[block] / count.sum()))
         # An unknown capitalised word may be a known one at the start of a sentence.
         mixed = _LOWER_CASE_SHARE * posterior[lower[block]] + (1 - _LOWER_CASE_SHARE) * capitalised
-        add([f"~{text}" for text in texts if text.islower()], mixed, np.zeros(len(mixed)))
+        add([f"~{text}" for text in texts if text.islower()], mixed, np.full(len(mixed), log_once))
     return all_names, CooMatrix.stack(parts)
 
 

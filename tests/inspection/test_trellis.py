@@ -188,3 +188,8 @@ def test_maxent_from_given_weights(classes):
     )
     with pytest.raises(tagger.TaggerError, match="two classes"):
         tagger.MaxEnt.from_weights({"V": 1.0, "N": 2.0})
+
+
+def test_an_unknown_word_s_factors_are_probabilities(trained):
+    for step in trained("hmm").trellis(["Zorbia", "glimmered", "1,234.5"]).path:
+        assert all(0 < p < 1 for p in step.factors.values())
