@@ -5,6 +5,7 @@ those would give 100.
 """
 
 import logging
+import re
 import shutil
 import warnings
 from collections.abc import Sequence
@@ -22,6 +23,8 @@ from tagger.evaluation.checks import has_same_tag_set
 from tagger.io.reading import label_columns, read_corpus
 
 _CONLLU_COLUMNS = ("upos", "xpos", "feats", "lemma", "NER")
+_NAMES_GOLD = re.compile("gold|true|truth|actual|expected|reference", re.IGNORECASE)
+_NAMES_PREDICTIONS = re.compile("pred|guess|system|output|hyp", re.IGNORECASE)
 
 
 def read_gold_and_predicted(
@@ -33,7 +36,7 @@ def read_gold_and_predicted(
     """
     name, path = path, _as_file(path)
     if not sources or list(sources) == [name]:
-        columns = _columns(path, reading, is_conllu=False)
+        columns = sorted(_columns(path, reading, is_conllu=False), key=_place_by_name)
         last = label or next(reversed(columns), None)
         gold_label = reading.get("label") or next((x for x in reversed(columns) if x != last), None)
         if last and gold_label and (label or gold_label != last):
@@ -47,6 +50,11 @@ def read_gold_and_predicted(
             )
     gold = read_corpus(sources, split="test", **reading)
     return gold, replace(read_predicted(path, gold, label, reading), name=name)
+
+
+def _place_by_name(name: str) -> int:
+    """Sorts columns as conlleval has them, if their names say which is which."""
+    return 2 if _NAMES_PREDICTIONS.search(name) else 1 if _NAMES_GOLD.search(name) else 0
 
 
 def read_predicted(path: str, gold: Corpus, label: str | None, reading: dict[str, Any]) -> Corpus:
@@ -88,7 +96,7 @@ def _check_nothing_else_differs(
 
 
 def _columns(path: str, reading: dict[str, Any], is_conllu: bool) -> dict[str, Corpus]:
-    """Each column of a table or of CoNLL-U that holds labels, read without notes or warnings."""
+    """Each column of a table, JSON or CoNLL-U that holds labels, read with no notes."""
     options = {key: value for key, value in reading.items() if key != "feature_columns"}
     names: Sequence[object] = _CONLLU_COLUMNS if is_conllu else ()
     columns = {}

@@ -15,7 +15,7 @@ OUTSIDE = ("O", "o", "_", "-", "*", "0", "OUT", "OUTSIDE", "NONE", "None")
 """The spellings of the label that marks no span, the likeliest first."""
 
 # A letter gives the token's position in its span: Begin, Inside, Middle, End, Last, Single, Unit.
-_PREFIXED = re.compile(r"(?is)(?P<letter>[BIMELSU])(?:(?P<separator>[-_])(?P<type>.+))?")
+_PREFIXED = re.compile(r"(?is)(?P<letter>[BIMELSU])(?:(?P<separator>[-_:.])(?P<type>.+))?")
 _SUFFIXED = re.compile(r"(?is)(?P<type>.+)(?P<separator>[-_])(?P<letter>[BIMELSU])")
 _ENTITY_TYPE = re.compile(r"(?i)PERS?|PERSON|ORG|ORGANI[SZ]ATION|LOC|LOCATION|GPE|MISC")
 

@@ -17,7 +17,7 @@ from tagger.core.batch import word_of
 from tagger.core.corpus import UNNAMED, Corpus, Sentences
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
-from tagger.evaluation.prediction import only_column, scheme_of, sentence_of
+from tagger.evaluation.prediction import only_column, scheme_of
 from tagger.evaluation.splits import Experiment, sentence_numbers
 from tagger.io.reading import as_corpus
 from tagger.kinds import kind_named
@@ -94,7 +94,7 @@ def _located(corpus: Corpus, doubts: list[tuple[float, int, str]]) -> list[Suspe
     file_numbers = files.of_sentences() if files else np.zeros(0, int)
     suspects = []
     for odds, token, suggested in doubts:
-        sentence = int(sentence_of(corpus, np.array(token)))
+        sentence = int(corpus.sentence_of(np.array(token)))
         suspects.append(
             Suspect(
                 file=files.ids[file_numbers[sentence]] if files else None,

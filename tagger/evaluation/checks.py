@@ -11,7 +11,7 @@ from tagger.core.display import clip, counted
 from tagger.core.spans import Scheme, parse_label
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
-from tagger.evaluation.prediction import gold_scheme, scheme_of, sentence_of, words_of
+from tagger.evaluation.prediction import gold_scheme, scheme_of, words_of
 
 _SHOWN = 20
 
@@ -81,7 +81,7 @@ def check_same_words(gold: Corpus, other: Corpus, name: str) -> None:
 def _place(corpus: Corpus, token: int) -> str:
     if token == corpus.token_count:
         return f"ends after {counted(len(corpus), 'sentence')}, {counted(token, 'token')}"
-    sentence = int(sentence_of(corpus, np.array(token)))
+    sentence = int(corpus.sentence_of(np.array(token)))
     start = int(corpus.bounds[sentence])
     *before, word = map(clip, words_of(corpus, max(start, token - 4), token + 1))
     after = f", after {' '.join(before)!r}" if before else ""

@@ -11,7 +11,7 @@ from tagger.core.display import clip
 from tagger.core.spans import Spans
 from tagger.core.vocabulary import Vocabulary
 from tagger.evaluation.mistakes import NO_SPAN, type_name
-from tagger.evaluation.prediction import Prediction, covered, sentence_of, words_of
+from tagger.evaluation.prediction import Prediction, covered, words_of
 
 _TOKENS = 80
 _PLACES = 8
@@ -46,7 +46,7 @@ def disagreements(predictions: Sequence[Prediction], limit: int) -> tuple[list[D
     inside = np.zeros(corpus.token_count + 1, bool)  # A span runs across the gap before a token.
     for side in sides:
         inside[:-1] |= covered(side._replace(start=side.start + 1), corpus.token_count)
-    sentences = np.unique(sentence_of(corpus, np.flatnonzero(contested)))
+    sentences = np.unique(corpus.sentence_of(np.flatnonzero(contested)))
     chosen = sentences[np.linspace(0, len(sentences) - 1, min(limit, len(sentences)), dtype=int)]
     shown = [_lay_out(corpus, s, sides, contested, inside) for s in chosen.tolist()]
     return shown, len(sentences)

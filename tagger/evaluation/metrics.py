@@ -10,7 +10,7 @@ from tagger.core.arrays import Bools, Ints
 from tagger.core.display import Printable, Table, clip, name_and_size, percent, percent_range
 from tagger.core.spans import f1_score
 from tagger.evaluation import mistakes
-from tagger.evaluation.prediction import Prediction, sentence_of, touches
+from tagger.evaluation.prediction import Prediction, touches
 from tagger.evaluation.significance import SentenceCounts, interval
 from tagger.evaluation.splits import sentence_numbers
 
@@ -180,7 +180,7 @@ def _measure(
         keys = gold_keys[is_right], gold_keys, found_keys
         return np.array([np.bincount(key, minlength=size) for key in keys])
 
-    sentences = sentence_of(corpus, gold.start), sentence_of(corpus, found.start)
+    sentences = corpus.sentence_of(gold.start), corpus.sentence_of(found.start)
     right, expected, given = count(*sentences, len(corpus))
     # Copies of a sentence have the same mistakes, so they are one observation and not several.
     grouped = count(numbers[sentences[0]], numbers[sentences[1]], numbers.max() + 1)

@@ -6,7 +6,7 @@ import numpy as np
 
 from tagger.core.corpus import Corpus
 from tagger.core.display import Table, clip
-from tagger.evaluation.prediction import Prediction, covered, sentence_of, touches, words_of
+from tagger.evaluation.prediction import Prediction, covered, touches, words_of
 
 NO_SPAN = "(none)"
 OTHER_BOUNDS = "(bounds)"
@@ -80,7 +80,7 @@ def type_name(name: str) -> str:
 
 
 def example_at(corpus: Corpus, start: int, end: int) -> Example:
-    sentence = int(sentence_of(corpus, np.array(start)))
+    sentence = int(corpus.sentence_of(np.array(start)))
     first, last = np.clip([start - _CONTEXT, end + _CONTEXT], *corpus.bounds[sentence:][:2])
     before, text, after = (
         " ".join(words_of(corpus, a, b)) for a, b in [(first, start), (start, end), (end, last)]

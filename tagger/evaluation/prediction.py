@@ -127,10 +127,6 @@ def touches(items: Spans, marked: Bools) -> Bools:
     return holds
 
 
-def sentence_of(corpus: Corpus, tokens: Ints) -> Ints:
-    return np.searchsorted(corpus.bounds, tokens, "right") - 1
-
-
 def words_of(corpus: Corpus, start: int, end: int) -> list[str]:
     return [word_of(corpus.types[i]) for i in corpus.type_ids[start:end].tolist()]
 

@@ -16,7 +16,7 @@ from tagger.errors import TaggerError, TaggerWarning
 from tagger.evaluation import checks
 from tagger.evaluation.alignment import Alignment, moved_onto, with_own_text
 from tagger.evaluation.metrics import Evaluation, measure
-from tagger.evaluation.prediction import Prediction, only_column, scheme_of, sentence_of
+from tagger.evaluation.prediction import Prediction, only_column, scheme_of
 from tagger.io.reading import as_corpus
 
 PREDICTED = "predicted"
@@ -122,7 +122,7 @@ def _sentences_with_text(corpus: Corpus) -> Corpus:
             f"{corpus.name or 'the data'} has no raw text, as CoNLL-U has in its `# text` lines: "
             "leave out `raw=True`"
         )
-    lacking = np.unique(sentence_of(corpus, np.flatnonzero(corpus.text.start == NO_OFFSET)))
+    lacking = np.unique(corpus.sentence_of(np.flatnonzero(corpus.text.start == NO_OFFSET)))
     if not len(lacking):
         return corpus
     message = f"{corpus.name}: left out {counted(len(lacking), 'sentence')} with no raw text"

@@ -19,7 +19,7 @@ from tagger.errors import TaggerError, TaggerWarning
 from tagger.io import checks, named, tagsets
 from tagger.io.escapes import unescape
 from tagger.io.files import PathLike
-from tagger.io.formats import FORMATS, OFFSET_UNITS, brat
+from tagger.io.formats import FORMATS, OFFSET_UNITS, brat, jsonl
 from tagger.io.formats.base import (
     Choice,
     LabelledSentence,
@@ -146,16 +146,21 @@ def as_training_corpus(data: Any) -> Corpus:
 
 def label_columns(
     path: PathLike, encoding: str = "utf-8", word_column: str | int | None = None
-) -> list[int]:
-    """The number, from 1, of each column of a table that could hold labels; none in other files."""
+) -> list[str]:
+    """The name or number of each column of a table, or key of JSON, that could hold labels."""
     with open_lines(path, encoding) as lines:
-        if recognise_format(lines.head) != "columns" or not (dialect := find_dialect(lines.head)):
+        format = recognise_format(lines.head)
+        if format == "jsonl":
+            _, first = next(jsonl.values(lines), (0, None))
+            return list(first) if isinstance(first, dict) else []
+        if format != "columns" or not (dialect := find_dialect(lines.head)):
             return []
         table = Table(lines, dialect)
     if not table.columns:
         return []
     word = named_column(table, str(word_column)) if word_column else guess_words(table)
-    return sorted(column + 1 for column in label_candidates(table, word))
+    unique = [name if table.names.count(name) == 1 else "" for name in table.names]
+    return [unique[i] or str(i + 1) for i in sorted(label_candidates(table, word))]
 
 
 def recognise_format(head: Sequence[str]) -> str | None:

@@ -122,6 +122,19 @@ def test_predictions_before_the_gold_column_are_found_or_named(tmp_path):
     assert figures("--predicted", out, "--predicted-label", 2)["recall"] == 0.5
 
 
+def test_names_tell_the_predictions_from_the_gold(tmp_path):
+    gold = table(tmp_path / "gold.conll", 0, 2)
+    words, _, tags, found = zip(*ROWS, strict=True)
+    (tmp_path / "out.json").write_text(
+        (json.dumps({"tokens": words, "predicted": found, "tags": tags}) + "\n") * 2
+    )
+    table(tmp_path / "out.csv", 0, 3, 2, separator=",", header="word,pred,label\n")
+    for name in "out.json", "out.csv":
+        for arguments in [gold], []:
+            result = figures(*arguments, "--predicted", tmp_path / name)
+            assert (result["precision"], result["recall"]) == (1, 0.5)
+
+
 def test_where_the_predictions_are_unclear_the_option_is_named(tmp_path):
     gold = table(tmp_path / "gold.conll", 0, 2)
     with pytest.raises(TaggerError, match=r"columns 2 and 3 .*predicted_label="):

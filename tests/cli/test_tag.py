@@ -89,6 +89,7 @@ def test_conllu_changes_only_in_the_model_s_column(run, tmp_path):
     assert run("-m ner --input conllu", entities) == entities
 
 
+@pytest.mark.filterwarnings("ignore:sentences whose")
 @pytest.mark.parametrize("output", ["slash", "tsv", "conllu"])
 @given(words=st.lists(st.text('a1/\\"#_,|é␠␛ \t\n\xa0\u2028', max_size=4), max_size=5))
 def test_what_is_written_reads_back(run, folder, output, words):

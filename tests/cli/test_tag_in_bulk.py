@@ -162,7 +162,12 @@ def test_workers_end_with_their_parent(folder, tmp_path, number):
     for n in range(4):
         (source / str(n)).write_text("Ann Lee likes Oslo. " * 500_000)
     command = [sys.executable, "-m", "tagger", "tag", "-m", folder / "pos", source, "-j", "2"]
-    with subprocess.Popen([*command, "--output-dir", out], stderr=subprocess.PIPE) as parent:
+    with subprocess.Popen(
+        [*command, "--output-dir", out],
+        stderr=subprocess.PIPE,
+        # A shell's background jobs, and so their children, start out deaf to Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as parent:
         while parent.poll() is None and not any(out.glob(".*.part")):
             time.sleep(0.01)
         workers = psutil.Process(parent.pid).children()

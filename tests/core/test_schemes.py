@@ -90,6 +90,7 @@ def respelled(spelling):
 
 SPELLINGS = {
     "suffix": lambda letter, name: f"{name}-{letter}" if name else "O",
+    "prefix with :": lambda letter, name: f"{letter}:{name}" if name else "O",
     "suffix with _": lambda letter, name: f"{name}_{letter}" if name else "O",
     "suffix, _ outside": lambda letter, name: f"{name}-{letter}" if name else "_",
     "bare": lambda letter, name: name or "O",

@@ -19,14 +19,15 @@ WRITERS = {
 }
 
 
-def test_planted_errors_come_first(sample):
-    noisy, draw = list(map(list, sample)), random.Random(0)
-    planted = {(s, draw.randrange(len(noisy[s]))) for s in draw.sample(range(len(noisy)), 20)}
+def test_planted_errors_come_first(shared):
+    corpus = tagger.read_corpus("treebank:train")
+    noisy, draw = list(map(list, corpus)), random.Random(0)
+    planted = {(s, draw.randrange(len(noisy[s]))) for s in draw.sample(range(len(noisy)), 100)}
     for s, i in planted:
         word, tag = noisy[s][i]
-        noisy[s][i] = word, draw.choice([label for label in sample.labels if label != tag])
+        noisy[s][i] = word, draw.choice([label for label in corpus.labels if label != tag])
     suspects = tagger.audit(noisy)
-    assert sum((x["sentence"], x["position"]) in planted for x in suspects[:20]) >= 13
+    assert sum((x["sentence"], x["position"]) in planted for x in suspects[:100]) >= 65
     confidences = [x["confidence"] for x in suspects]
     assert confidences == sorted(confidences, reverse=True) and 0.5 <= confidences[-1] <= 1
     for x in suspects:

@@ -63,7 +63,7 @@ def test_labels_that_are_something_else_are_refused(read, text, options, message
 
 def test_the_column_of_tags_is_found_among_them(read, tmp_path):
     assert read(TABLE) == TAGGED
-    assert label_columns(tmp_path / "corpus") == [4]
+    assert label_columns(tmp_path / "corpus") == ["4"]
 
 
 @pytest.mark.parametrize(

@@ -97,7 +97,7 @@ def guess_features(table: Table, word: int, features: FeatureValues) -> list[int
     """For each of a model's features, the first column with about as many known values as any."""
     free, chosen = _beside(table, word), []
     if len(free) < len(features):
-        raise TaggerError(f"{table.name}: the model needs {len(features)} more than the words")
+        raise TaggerError(f"{table.name}: the model needs {len(features)} more column(s)")
     for known in features:
         shares = [share(table.columns[i], known.__contains__) for i in free]
         if not any(shares):

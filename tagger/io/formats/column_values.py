@@ -53,7 +53,7 @@ def content_of(values: Values) -> Content:
         return Content.TOKEN_NUMBERS if counts_up else Content.NUMBERS
     if share(values, _PART_OF_SPEECH.fullmatch) >= 0.5:
         return Content.PARTS_OF_SPEECH
-    few = len(values) >= 100 and len(set(values)) < len(values) ** 0.5
+    few = len(set(values)) < (len(values) ** 0.5 if len(values) >= 100 else min(len(values) - 2, 2))
     return Content.FEW_VALUES if few else Content.OTHER
 
 

@@ -62,9 +62,8 @@ def find_header(rows: Sequence[Row], asked: Sequence[str]) -> int | None:
         and find_named(rows[full[0]], WORD_NAMES) is None
     ):
         del full[0]  # a title, which a spreadsheet has padded with empty cells
-    if full[1:] and full[0] < 5 and _is_unlike(rows[full[0]], [rows[at] for at in full[1:]], asked):
-        return full[0]
-    return None
+    below = [rows[at] for at in full if rows[at] != rows[full[0]]]  # Joined files repeat it.
+    return full[0] if below and full[0] < 5 and _is_unlike(rows[full[0]], below, asked) else None
 
 
 def _is_unlike(row: Row, below: Sequence[Row], asked: Sequence[str]) -> bool:

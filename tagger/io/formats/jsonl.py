@@ -24,10 +24,10 @@ def recognise(head: Sequence[str]) -> bool:
 
 
 def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledSentence]:
-    return read_records(_values(lines), "JSON", lines, choice, report)
+    return read_records(values(lines), "JSON", lines, choice, report)
 
 
-def _values(lines: Lines) -> Iterator[tuple[int, Any]]:
+def values(lines: Lines) -> Iterator[tuple[int, Any]]:
     first = next(filter(str.strip, lines.head), "").rstrip()
     if _ARRAY.match("\n".join(lines.head[:50])) or not first.endswith(("}", "]")):
         yield from decode_values("\n".join(lines), 1, lines.name)

@@ -87,6 +87,10 @@ def test_ontonotes_entities(read, options):
     ]
 
 
+def test_a_document_s_name_is_not_taken_for_the_words(read):
+    assert read(ONTONOTES.replace("nw/x/01", "news"))[0][0] == ("Mia", "B-PERSON")
+
+
 def test_ontonotes_tags(read):
     assert read(ONTONOTES, word_column=4, label=5)[1] == [("#", "NN"), ("today", "NN")]
 
