@@ -1,90 +1,72 @@
 """The tagger that users hold."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tagger.api.arguments import Pins, Words, as_allowed, as_position, as_sentence
 from tagger.api.bulk import in_batches, stack
-from tagger.core.arrays import Bools, Ints, bounds_of
-from tagger.core.batch import Batch, Observation, look_up, word_of
+from tagger.core.arrays import Bools, bounds_of
+from tagger.core.batch import Batch, Observation, word_of
 from tagger.core.corpus import (
     Sentences,
     TaggedSentence,
     attach_labels,
-    check_sentence_length,
     check_strings,
 )
 from tagger.core.jobs import collector_paused, in_groups, in_threads
 from tagger.core.results import DataTable, entity_table, token_table
-from tagger.core.spans import Spans
 from tagger.core.tagset import respell
 from tagger.core.views import Sentence, sentences_of
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
-from tagger.inference.lattice import Lattice
 from tagger.io.files import PathLike, atomic_write
 from tagger.io.word_lists import RuleList, read_rules
 from tagger.limits import MAX_NBEST
 from tagger.models import file
-from tagger.models.decoder import Allowed, Decoder
+from tagger.models.annotator import Annotator
 from tagger.models.emissions import BATCH_TOKENS
 from tagger.models.explanation import Explanation, explain
 from tagger.models.model import Model
-from tagger.models.overruling import Overruler
 from tagger.models.pipeline import Pipeline
 
 if TYPE_CHECKING:
     from tagger.inspection.viterbi_table import ViterbiTable
     from tagger.segment.segmenter import Segmenter
 
-Words = Iterable[Observation]
-Pins = Mapping[int, str | Collection[str]]
 Previous = str | tuple[str | None, str | None] | None
-B = TypeVar("B", bound=Batch)
-
-_UNIVERSAL_TAGS = {
-    *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"),
-    *("PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"),
-}
 
 
 class Tagger:
-    """A trained tagger. It pickles, and threads may share it."""
+    """A trained tagger. It pickles, and threads may share it.
+
+    Attributes:
+        kind: The name of its kind, such as "memm".
+        labels: The tags that it can give.
+        columns: The names of its label columns, as CoNLL-U has them. `tag` gives the first.
+        settings: The settings that it was trained with.
+        probabilistic: Whether it gives probabilities.
+    """
 
     def __init__(self, pipeline: Pipeline | Model, name: str = "") -> None:
         self.pipeline = pipeline if isinstance(pipeline, Pipeline) else Pipeline(pipeline)
         self.model = model = self.pipeline.model
         self.name = name or model.kind.name
-        self.kind = model.kind.name
-        self.probabilistic = model.kind.probabilistic
-        self.scheme = model.tagset.scheme
-        rules = self.pipeline.rules
-        self.finds_entities = bool(self.scheme or rules)
-        self.settings = model.settings
-        self._analyzer = analyzer = self.pipeline.analyzer
-        self._main_column = _column_name(model)
-        self.column: str | None = analyzer.names[0] if analyzer else model.data.get("column")
-        self.columns = analyzer.names if analyzer else [self._main_column]
-        # Lemmas, for example, are not the main model's tags, but are worked out from those.
-        self._derives_labels = self.columns[0] != self._main_column
-        self.labels = model.tagset.labels
-        if analyzer and self._derives_labels:
-            self.labels = analyzer.labels(self.columns[0])
-        self._overruler = rules and Overruler(rules, model.tagset)
-        # Rules change the labels of a model of spans. Beside plain tags they get a column.
-        self.rules_column = "NER" if rules and not self.scheme else None
-        self._span_overruler = self._overruler if self.scheme else None
-        if self._span_overruler:
-            self.labels = self._span_overruler.labels
+        self.kind, self.probabilistic = model.kind.name, model.kind.probabilistic
+        self.settings, self.scheme = model.settings, model.tagset.scheme
+        self.finds_entities = bool(self.scheme or self.pipeline.rules)
         self.feature_columns = model.featurizer.feature_columns
         self.conventions = model.featurizer.conventions
-        self._label_of_tag = model.tagset.label_of_tag
-        self.decoder = Decoder(model)
+
+        self.annotator = Annotator(self.pipeline)
+        self.annotate, self.decoder = self.annotator.annotate, self.annotator.decoder
+        self.columns, self.labels = self.annotator.columns, self.annotator.labels
+        self.column = self.columns[0] if self.pipeline.analyzer else model.data.get("column")
         self._last_chosen: tuple[list[Observation], TaggedSentence] = [], []
 
     def tag(
@@ -97,11 +79,13 @@ class Tagger:
             fixed: Pins positions, counted from 0, each to a tag or to a set of tags.
             greedy: Decide each tag for good from left to right, without Viterbi.
         """
-        if self._derives_labels and fixed is None:
-            return self.tag_sents([words], greedy=greedy)[0]
         words = self._sentence(words)
-        lattice, matches = self._lattice(words, fixed)
-        labels = self._labels_of(self.decoder.best_path(lattice, greedy), matches)
+        if fixed is None:
+            labels = self.annotator.first_labels(words, np.array((0, len(words))), greedy)
+        else:
+            allowed = as_allowed(fixed, self.model.tagset.labels, len(words))
+            lattice, matches = self.annotator.lattice(words, allowed)
+            labels = self.annotator.labels_of(self.decoder.best_path(lattice, greedy), matches)
         return attach_labels(words, labels, self.feature_columns > 0)
 
     def tag_sents(
@@ -121,12 +105,7 @@ class Tagger:
 
         def tag_group(group: list[list[Observation]]) -> list[TaggedSentence]:
             words, bounds = list(chain.from_iterable(group)), bounds_of(map(len, group))
-            if self._derives_labels or self._span_overruler:
-                batch = self.annotate(Batch(words, np.arange(len(words)), bounds), greedy=greedy)
-                labels = iter(batch.columns[self.columns[0]].strings())
-            else:
-                path = self.decoder.best_path(self.decoder.lattice(words, bounds), greedy)
-                labels = iter(self._label_of_tag[path].tolist())
+            labels = iter(self.annotator.first_labels(words, bounds, greedy))
             return [attach_labels(words, labels, self.feature_columns > 0) for words in group]
 
         groups = in_groups(list(map(self._sentence, sentences)), len, BATCH_TOKENS)
@@ -183,42 +162,6 @@ class Tagger:
         batch = self.segmenter.segment(texts)
         return self.annotate(batch, greedy=greedy, span_confidence=span_confidence)
 
-    def annotate(
-        self,
-        batch: B,
-        *,
-        greedy: bool = False,
-        confidence: bool = False,
-        span_confidence: bool = False,
-    ) -> B:
-        """The batch with this tagger's labels added, in the columns that `columns` names.
-
-        Rules beside a model of plain tags add the column that `rules_column` names.
-        """
-        if confidence:
-            self._check_labels_are_tags()
-        predict = partial(
-            self.decoder.predict,
-            batch,
-            greedy=greedy,
-            confidence=confidence,
-            span_confidence=span_confidence,
-        )
-        if not (overruler := self._overruler):
-            column = predict()
-        else:
-            matches = overruler.rules.find(batch.words(), batch.bounds, batch.text)
-            if self.rules_column:
-                column = predict()
-                entities = overruler.column_alone(matches, batch.bounds)
-                batch = batch.with_columns({self.rules_column: entities})
-            else:
-                column = predict(allowed=overruler.pins(matches, batch.token_count))
-                column = overruler.column(column, matches, batch.bounds)
-        columns = self._analyzer.annotate(batch, column.label_ids) if self._analyzer else {}
-        columns[self._main_column] = column
-        return batch.with_columns({name: columns[name] for name in self.columns})
-
     def with_rules(self, rules: RuleList) -> "Tagger":
         """A tagger for which each match of a rule is an entity, whatever the model would say.
 
@@ -244,10 +187,10 @@ class Tagger:
     def marginals(self, words: Words) -> list[dict[str, float]]:
         """P(tag | sentence) for each tag, at each of one sentence's `words`."""
         self.model.kind.check_probabilistic()
-        lattice, matches = self._lattice(self._sentence(words))
+        lattice, matches = self.annotator.lattice(self._sentence(words))
         table = self.decoder.marginals(lattice)
-        if self._overruler and matches:
-            table = self._overruler.marginals(table, matches)
+        if self.annotator.overruler and matches:
+            table = self.annotator.overruler.marginals(table, matches)
         return [dict(zip(self.labels, row.tolist(), strict=True)) for row in table]
 
     def nbest(self, words: Words, n: int) -> list[tuple[list[str], float]]:
@@ -257,16 +200,18 @@ class Tagger:
             raise TaggerError(f"n must be a whole number from 1 to {MAX_NBEST:,}, not {n!r}")
         if not (words := self._sentence(words)):
             return [([], 0.0)]
-        lattice, matches = self._lattice(words)
-        return [(self._labels_of(x, matches), log_p) for x, log_p in self.decoder.nbest(lattice, n)]
+        lattice, matches = self.annotator.lattice(words)
+        return [
+            (self.annotator.labels_of(x, matches), log_p)
+            for x, log_p in self.decoder.nbest(lattice, n)
+        ]
 
     def explain(self, words: Words, i: int) -> Explanation:
         """The features that decided the tag at position `i` of `words`, with their weights."""
-        self._check_labels_are_tags()
         words = self._sentence(words)
-        i, (lattice, matches) = _position(i, len(words)), self._lattice(words)
+        i, (lattice, matches) = as_position(i, len(words)), self.annotator.lattice(words)
         if matches and np.any((matches.start <= i) & (i < matches.end)):
-            label = self._labels_of(self.decoder.best_path(lattice), matches)[i]
+            label = self.annotator.labels_of(self.decoder.best_path(lattice), matches)[i]
             return Explanation(word_of(words[i]), label, None, [("a rule matches", 1.0)])
         return explain(self.decoder, words, i)
 
@@ -278,14 +223,14 @@ class Tagger:
         """
         from tagger.inspection.steps import local_probabilities
 
-        i = _position(i, len(words := self._sentence(words)))
-        return local_probabilities(self.model, self._lattice(words)[0], i, previous)
+        i = as_position(i, len(words := self._sentence(words)))
+        return local_probabilities(self.model, self.annotator.lattice(words)[0], i, previous)
 
     def trellis(self, words: Words) -> "ViterbiTable":
         """Viterbi's table for one sentence's `words`. It prints, and draws itself in a notebook."""
         from tagger.inspection.viterbi_table import ViterbiTable
 
-        lattice, _ = self._lattice(words := self._sentence(words))
+        lattice, _ = self.annotator.lattice(words := self._sentence(words))
         return ViterbiTable(self.decoder, lattice, list(map(word_of, words)), self.name)
 
     def knows(self, words: Iterable[str]) -> Bools:
@@ -341,69 +286,7 @@ class Tagger:
         return frozenset(self.model.featurizer.lexicon.words)
 
     def _sentence(self, words: Words) -> list[Any]:
-        if type(words) is not list:
-            if isinstance(words, str | bytes) or not isinstance(words, Iterable):
-                raise TaggerError(
-                    f"expected a list of words, not {words!r:.60}; for raw text, use tag_text"
-                )
-            words = list(words)
-        check_sentence_length(len(words))
-        if self.feature_columns:
-            return [tuple(seen) if isinstance(seen, list) else seen for seen in words]
-        return words
-
-    def _check_labels_are_tags(self) -> None:
-        if self._derives_labels:
-            raise TaggerError(
-                f"this model's first column, {self.columns[0]}, has no probabilities, weights or "
-                "pins: for those, train with upos as the first `label=`"
-            )
-
-    def _lattice(
-        self, words: list[Observation], fixed: Pins | None = None
-    ) -> tuple[Lattice, Spans | None]:
-        """One sentence's lattice, and the matches of rules that are to be written over it."""
-        self._check_labels_are_tags()
-        allowed = None if fixed is None else self._pinned(fixed, len(words))
-        matches = None
-        if self._span_overruler:
-            matches = self._span_overruler.matches(list(map(word_of, words)), allowed)
-            allowed = self._span_overruler.pins(matches, len(words), allowed)
-        return self.decoder.lattice(words, np.array((0, len(words))), allowed), matches
-
-    def _labels_of(self, path: Ints, matches: Spans | None) -> list[str]:
-        if self._overruler and matches:
-            label_ids, bounds = self.model.tagset.label_ids[path], np.array((0, len(path)))
-            return look_up(self.labels, self._overruler.label_ids(label_ids, matches, bounds))
-        labels: list[str] = self._label_of_tag[path].tolist()
-        return labels
-
-    def _pinned(self, fixed: Pins, length: int) -> Allowed:
-        if not isinstance(fixed, Mapping):
-            raise TaggerError(f"fixed must be a dict such as {{2: 'VB'}}, not {fixed!r:.60}")
-        known = self.model.tagset.labels
-        allowed = np.ones((length, len(known)), bool)
-        for position, pin in fixed.items():
-            labels = list(pin) if isinstance(pin, Iterable) and not isinstance(pin, str) else [pin]
-            for label in labels:
-                if label not in known:
-                    raise TaggerError(f"the model has no tag {label!r}: {' '.join(known):.400}")
-            allowed[_position(position, length)] &= [x in labels for x in known]
-        return Allowed(allowed, np.arange(length))
-
-
-def _column_name(model: Model) -> str:
-    """The CoNLL-U column or MISC key that a model learned from, or else the one that suits it."""
-    name: str | None = model.data.get("column")
-    if model.tagset.scheme and name in (None, "upos", "xpos"):
-        return "NER"
-    return name or ("upos" if _UNIVERSAL_TAGS.issuperset(model.tagset.labels) else "xpos")
-
-
-def _position(i: int, length: int) -> int:
-    if not isinstance(i, Integral) or not -length <= i < length:
-        raise TaggerError(f"there is no position {i!r} in a sentence of {length} words")
-    return int(i % length)
+        return as_sentence(words, self.feature_columns > 0)
 
 
 def _unpickle(data: bytes, name: str, functions: dict[str, Any]) -> Tagger:

@@ -129,7 +129,7 @@ class Job:
 
 
 def _column_names(model: Tagger) -> list[str]:
-    return [*model.columns, *filter(None, [model.rules_column])]
+    return [*model.columns, *filter(None, [model.annotator.rules_column])]
 
 
 def _feature_values(model: Tagger) -> list[set[str]]:
