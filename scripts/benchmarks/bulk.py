@@ -29,6 +29,7 @@ def bulk(bench: Bench) -> None:
     for name, call, peer in [
         ("en-pos", "token_table", fastnltk),
         ("en-pos", "tag_texts", fastnltk),
+        ("en", "token_table", fastnltk),
         ("en-ner", "token_table", spacy),
         ("en-ner", "entity_table", spacy),
     ]:

@@ -1,13 +1,13 @@
 """From a new process to one tagged sentence."""
 
-from importlib.resources import files
 from pathlib import Path
 
 from benchmarks.cases import Model, trained
 from benchmarks.datasets import TREEBANK
 from benchmarks.measure import TAGGER, Bench, Cost, isolated, measure, measure_command, run_python
 from benchmarks.systems import MEMM, PA
-from benchmarks.tables import peak, row, seconds, size, table, times
+from benchmarks.tables import peak, row, seconds, table, times
+from tagger.api.load import BUNDLED
 
 SENTENCE = "Time flies like an arrow."
 POS_TAG = "import {0}; {0}.pos_tag({0}.word_tokenize({1!r}, preserve_line=True))"
@@ -48,12 +48,12 @@ def startup(bench: Bench) -> None:
         shares = (times(cost.seconds / costs[peer].seconds) for peer in ("NLTK", "spaCy"))
         row(name, seconds(cost), peak(cost), *shares)
 
-    table("Loading", "`load` and one sentence, after the imports.", "Model", "Seconds", "File MB")
-    for name in "en-pos", "en-upos", "en-ner":
-        row(f"`{name}`", seconds(_loading(bench, Model(MEMM, name))), size(_bundled_size(name)))
+    table("Loading", "`load` and one sentence, after the imports.", "Model", "Seconds")
+    for name in BUNDLED:
+        row(f"`{name}`", seconds(_loading(bench, Model(MEMM, name))))
     for system in MEMM, PA:
         result = trained(bench, system, TREEBANK)
-        row(f"{system.name}, treebank", seconds(_loading(bench, result.model)), size(result.size))
+        row(f"{system.name}, treebank", seconds(_loading(bench, result.model)))
 
 
 def _sentence_file(bench: Bench) -> Path:
@@ -69,7 +69,3 @@ def _loading(bench: Bench, model: Model) -> Cost:
 
     load_and_tag()
     return measure(bench, load_and_tag)[0]
-
-
-def _bundled_size(name: str) -> int:
-    return len(files("tagger").joinpath("data", f"{name}.tagger").read_bytes())

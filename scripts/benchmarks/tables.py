@@ -2,6 +2,8 @@
 
 from benchmarks.measure import Cost
 
+_PRINTED: set[Cost] = set()
+
 
 def table(title: str, note: str, *columns: str) -> None:
     print(f"\n### {title}\n\n{note}\n")
@@ -14,18 +16,22 @@ def row(*cells: str) -> None:
 
 
 def speed_table(title: str, note: str, case: str) -> None:
-    ours, theirs = ("Tokens", "Tokens/s", "Peak MB"), ("Peer", "Its tokens/s", "Its peak MB")
-    table(title, note, case, *ours, *theirs, "Speed-up")
+    table(title, note, case, "Tokens", "Tokens/s", "Peak MB", "Speed-up")
 
 
-def speed_row(case: str, ours: Cost, peer: str = "none", theirs: Cost | None = None) -> None:
-    cells = [case, f"{ours.tokens:,}", speed(ours), peak(ours)]
-    if theirs is None:
-        row(*cells, peer, "", "", "")
-        return
-    if theirs.tokens < ours.tokens:
-        peer += f", first {theirs.tokens:,} tokens"
-    row(*cells, peer, speed(theirs), peak(theirs), speed_up(ours, theirs))
+def speed_row(case: str, ours: Cost, peer: str = "", theirs: Cost | None = None) -> None:
+    """Our figures, and under them the peer's. Figures that stand above are not printed again."""
+    ratio = f"{speed_up(ours, theirs)} {peer}" if theirs else ""
+    row(case, *_speed_cells(ours), ratio)
+    if theirs and theirs not in _PRINTED:
+        row(f"↳ {peer}", *_speed_cells(theirs), "")
+
+
+def _speed_cells(cost: Cost) -> list[str]:
+    if cost in _PRINTED:
+        return [f"{cost.tokens:,}", "above", ""]
+    _PRINTED.add(cost)
+    return [f"{cost.tokens:,}", speed(cost), peak(cost)]
 
 
 def seconds(cost: Cost) -> str:

@@ -6,6 +6,7 @@ from benchmarks.measure import Bench
 from benchmarks.systems import CRF, FASTNLTK, HMM, LBFGS, MEMM, NLTK, PA, TNT, Ours
 from benchmarks.tables import speed_row, speed_table
 from benchmarks.texts import Text, text_of
+from tagger.api.load import BUNDLED
 from tagger.kinds import KINDS
 
 SLICE = 100_000
@@ -43,7 +44,7 @@ def tagging(bench: Bench) -> None:
             theirs = Model(peer) if peer == FASTNLTK else trained(bench, peer, dataset).model
             case = f"{system.name}, {dataset.name}, {tags} tags"
             race(bench, case, "tag_sents", text, ours, theirs)
-    for name in "en-pos", "en-upos", "en-ner":
+    for name in BUNDLED:
         race(bench, f"`{name}`", "tag_sents", english, Model(MEMM, name), Model(FASTNLTK))
     for system in Ours("memm", TREEBANK.vectors), Ours("crf", TREEBANK.vectors):
         ours = trained(bench, system, TREEBANK).model
@@ -58,14 +59,13 @@ def interfaces(bench: Bench) -> None:
     fastnltk = Model(FASTNLTK)
     speed_table(
         "Interfaces",
-        "A freshly loaded treebank model on the start of Brown. `tag`, `marginals` and `nbest` "
-        "take one sentence a call. For `tag_text`, the peers are told where sentences end.",
+        "A freshly loaded treebank model on the start of Brown. From `marginals` on, and for `tag`, "
+        "a call takes one sentence. For `tag_text`, the peers are told where sentences end.",
         "Call",
     )
     for interface, text, model, peer in [
         ("tag_sents", small, memm, fastnltk),
         ("tag_sents", medium, memm, fastnltk),
-        ("tag_sents", brown, memm, fastnltk),
         ("tag_sents, jobs=2", brown, memm, None),
         ("tag", small, memm, fastnltk),
         ("tag", medium, memm, fastnltk),
@@ -73,9 +73,12 @@ def interfaces(bench: Bench) -> None:
         ("tag_text", small, memm, fastnltk),
         ("tag_text", medium, memm, fastnltk),
         ("tag_text", medium, memm, Model(NLTK)),
+        ("tag_text, a sentence a call", medium, memm, fastnltk),
         ("marginals", brown.sized(SLICE // 5), memm, crfsuite),
         ("marginals", brown.sized(SLICE // 5), crf, crfsuite),
         ("nbest, n=5", brown.sized(SLICE // 5), memm, None),
         ("nbest, n=5", brown.sized(SLICE // 5), crf, None),
+        ("explain", small, memm, None),
+        ("trellis", small, memm, None),
     ]:
         race(bench, f"{model.system.name} {interface}", interface, text, model, peer)
