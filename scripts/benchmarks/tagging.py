@@ -59,8 +59,8 @@ def interfaces(bench: Bench) -> None:
     fastnltk = Model(FASTNLTK)
     speed_table(
         "Interfaces",
-        "A freshly loaded treebank model on the start of Brown. From `marginals` on, and for `tag`, "
-        "a call takes one sentence. For `tag_text`, the peers are told where sentences end.",
+        "A freshly loaded treebank model on the start of Brown. From `marginals` on, and for "
+        "`tag`, a call takes one sentence. For `tag_text`, the peers are told where sentences end.",
         "Call",
     )
     for interface, text, model, peer in [
