@@ -2,11 +2,12 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from typing import Any
 
 from tagger.errors import TaggerError
+from tagger.io.formats.headers import find_named
 from tagger.io.sources import Lines, open_lines
 from tagger.models.rules import PHRASE, Rules
 
@@ -15,9 +16,10 @@ RuleList = Iterable[tuple[str, str | re.Pattern[str]]] | str | PathLike[str]
 
 _PATTERN = re.compile(r"/(.+)/(i?)")
 _QUOTED_CELL = re.compile(r'"(?=.*[",;].*")(?:[^"]|"")++"')
-_HEADER = re.compile(
-    r"(?i)(word|token|form)s?\t(tag|label|u?pos|xpos)s?|(label|type|tag)s?\t(phrase|pattern|text).*"
-)
+# The names that a header may give to the columns.
+_WORDS = ("word", "words", "token", "tokens", "form", "forms")
+_TAGS = ("tag", "tags", "label", "labels", "type", "types", "upos", "pos", "xpos")
+_PHRASES = ("phrase", "phrases", "pattern", "patterns", "phraseorpattern", "text", "term", "name")
 _TITLE_LINES = 3
 
 
@@ -26,7 +28,7 @@ def read_dictionary(source: Dictionary) -> dict[str, set[str]]:
     entries: dict[str, set[str]] = {}
     if isinstance(source, str | PathLike):
         with open_lines(source) as lines:
-            for _, word, tags in _pairs(lines, "a word, a tab and a tag"):
+            for _, word, tags in _pairs(lines, _WORDS, _TAGS, "a word, a tab and a tag"):
                 entries.setdefault(word, set()).update(tags.split())
     elif isinstance(source, Mapping):
         for word, own in source.items():
@@ -70,7 +72,13 @@ def _rule_of_pair(pair: Any, number: int) -> tuple[str, str, int]:
 
 
 def _rules_of_file(lines: Lines) -> Iterator[tuple[str, str, int]]:
-    for line, label, text in _pairs(lines, "a label, a tab and a phrase or a /pattern/"):
+    expected = "a label, a tab and a phrase or a /pattern/"
+    rows = list(_pairs(lines, _TAGS, _PHRASES, expected))
+    if rows and all(text.isupper() and not label.isupper() for _, label, text in rows):
+        labels, texts = ({row[i] for row in rows} for i in (1, 2))
+        if len(labels) >= max(len(texts), 2):
+            raise lines.error(rows[0][0], f"expected {expected}, and the labels seem to come last")
+    for line, label, text in rows:
         if label[0] == "#":
             continue
         if text[0] == "/" and (match := _PATTERN.fullmatch(text)):
@@ -87,17 +95,25 @@ def _rules_of_file(lines: Lines) -> Iterator[tuple[str, str, int]]:
             yield label, text, PHRASE
 
 
-def _pairs(lines: Lines, expected: str) -> Iterator[tuple[int, str, str]]:
-    """Each row's line, its first cell and the rest. Blank rows, comments and a header are left."""
+def _pairs(
+    lines: Lines, first_names: Sequence[str], second_names: Sequence[str], expected: str
+) -> Iterator[tuple[int, str, str]]:
+    """Each row's line, its first cell and the rest; or the two cells that a header names."""
     head = [line for line in lines.head[:100] if line.strip() and not line.startswith("# ")]
     delimiter = next((x for x in "\t,;" if 2 * sum(x in line for line in head) > len(head)), "\t")
-    top = ["\t".join(_cells(line, delimiter)) for line in lines.head[: _TITLE_LINES + 2]]
-    header = next((n for n, row in enumerate(top, 1) if _HEADER.fullmatch(row)), 0)
+    header, columns = 0, []
+    for number, line in enumerate(lines.head[: _TITLE_LINES + 2], 1):
+        first, second = (
+            find_named(_cells(line, delimiter), x) for x in (first_names, second_names)
+        )
+        if first is not None and second is not None and not header:
+            header, columns = number, [first, second]
     for number, line in enumerate(lines, 1):
         cells = _cells(line, delimiter)
         is_comment = line.startswith(("# ", "sep=")) or (line[:1] == "#" and len(cells) == 1)
         if cells and number > header and not is_comment:
-            if len(cells) < 2 or not cells[0]:
+            cells = [cells[i] for i in columns if i < len(cells)] if header else cells
+            if len(cells) < 2 or not cells[0] or not any(cells[1:]):
                 raise lines.error(number, f"expected {expected}, not {line!r:.60}")
             yield number, cells[0], "\t".join(filter(None, cells[1:]))
 
@@ -105,7 +121,8 @@ def _pairs(lines: Lines, expected: str) -> Iterator[tuple[int, str, str]]:
 def _cells(line: str, delimiter: str) -> list[str]:
     """The cells up to the last that is filled. With tabs, a quote may be a word."""
     cells = [cell.strip() for cell in line.split(delimiter)]
-    if '"' in line and (delimiter != "\t" or any(map(_QUOTED_CELL.fullmatch, cells))):
+    all_quoted = all(len(cell) > 2 and cell[0] == cell[-1] == '"' for cell in cells if cell)
+    if '"' in line and (delimiter != "\t" or all_quoted or any(map(_QUOTED_CELL.fullmatch, cells))):
         cells = [x.strip() for x in next(csv.reader([line], delimiter=delimiter))]
     while cells and not cells[-1]:
         cells.pop()
