@@ -24,7 +24,7 @@ class ViterbiTable:
         scores: `scores[i][tag]` is the best log-score of a path that ends in `tag` at word `i`, or
             -inf if there is none. At order 2 it is the best over the tags before that one.
         back: `back[i][tag]` is the previous tag on that path. At the first word it is None.
-        best: The tags of the best path through the whole sentence, as `tag` gives them.
+        best: The tags of the best path through the whole sentence. Rules are not shown.
         path: The steps of that path.
         ending: For an HMM, the probability that the sentence ends after that path; else None.
     """
@@ -75,8 +75,9 @@ class ViterbiTable:
 
 
 def _check_size(model: Model, words: int) -> None:
-    most = MAX_TRELLIS_CELLS // len(model.tagset) ** max(model.featurizer.order, 1)
-    if not 0 < words <= (most := min(most, MAX_TRELLIS_WORDS)):
+    histories = len(model.tagset) ** max(model.featurizer.order, 1)
+    most = min(MAX_TRELLIS_CELLS // histories, MAX_TRELLIS_WORDS)
+    if not 0 < words <= most:
         raise TaggerError(f"a trellis of this model shows 1 to {most:,} words, not {words:,}")
 
 

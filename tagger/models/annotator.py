@@ -40,7 +40,7 @@ class Annotator:
         self._main_column = _column_name(model)
         self.columns = analyzer.names if analyzer else [self._main_column]
         self.rules_column = "NER" if rules and not model.tagset.scheme else None
-        overruler = rules and Overruler(rules, model.tagset)
+        overruler = Overruler(rules, model.tagset) if rules else None
         self._rules_beside = overruler if self.rules_column else None
         self.overruler = None if self.rules_column else overruler
         # Lemmas, for example, are not the main model's tags, but are worked out from those.

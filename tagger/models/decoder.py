@@ -113,7 +113,7 @@ class Decoder:
             lattice = self._pinned(lattice, allowed)
         elif len(lattice.allowed) and self.model.tagset.scheme:
             lattice = self.restrict(lattice, np.True_)  # The dictionary may have left dead ends.
-        if not self.model.settings.get("smoothing", True):
+        if not self.model.is_smoothed:
             rule_out_unseen(lattice)
             check_possible(self.model, lattice, self.best_path(lattice), observations)
         return lattice

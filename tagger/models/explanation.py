@@ -14,6 +14,7 @@ from tagger.features.design import DesignMatrix, Tokens
 from tagger.features.featurizer import history
 from tagger.inference.lattice import Lattice, score_steps
 from tagger.models.decoder import Decoder
+from tagger.models.impossible import check_possible
 from tagger.models.model import Model
 
 _SHOWN = 10
@@ -56,6 +57,8 @@ def explain(decoder: Decoder, words: list[Observation], i: int) -> Explanation:
     allowed[i] = tagset.label_ids != tagset.label_ids[best[i]]
     try:
         rival = decoder.best_path(decoder.restrict(lattice, allowed))
+        if not model.is_smoothed:
+            check_possible(model, lattice, rival, words)
     except TaggerError:  # No other label is possible.
         rival = None
 

@@ -36,6 +36,11 @@ class Model:
     data: dict[str, Any] = field(default_factory=dict)
     """A description of the training data."""
 
+    @property
+    def is_smoothed(self) -> bool:
+        """False for the textbook's HMM, under which some taggings are impossible."""
+        return bool(self.settings.get("smoothing", True))
+
     @cached_property
     def emission_weights(self) -> HybridMatrix:
         """The weights of the features that read no tag, laid out for tagging."""

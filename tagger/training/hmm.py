@@ -38,7 +38,7 @@ def baseline(task: Task) -> Model:
 
 def hmm(task: Task) -> Model:
     """The relative frequencies of words given tags, and of tags given previous tags."""
-    smoothing = task.old.settings.get("smoothing", True) if task.old else task.settings.smoothing
+    smoothing = task.old.is_smoothed if task.old else task.settings.smoothing
     lexicon, tags = _count_words(task), len(task.targets.tagset)
     trigrams = _count_trigrams(task.targets.gold, task.corpus.bounds, task.old)
     parts, ending = _transitions(task.featurizer, trigrams, tags, smoothing)

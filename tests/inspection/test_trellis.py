@@ -108,6 +108,11 @@ def test_an_impossible_sentence_is_an_error(words, message):
             call(words)
 
 
+def test_an_impossible_tagging_is_no_rival():
+    model = tagger.train(CORPUS, "hmm", order=1, smoothing=False)
+    assert model.explain(["the", "dog"], 1).rival is None
+
+
 def test_inspect_shows_an_hmm_s_probabilities(tmp_path):
     tagger.train(CORPUS, "hmm", order=1, smoothing=False).save(tmp_path / "hmm")
     output = CliRunner().invoke(main, ["inspect", str(tmp_path / "hmm")]).output
@@ -137,7 +142,7 @@ def test_every_kind_shows_the_path_that_it_tags(trained, kind, spans):
         (lambda train: train("memm").local(["a", "b"], 1, "nope"), "no tag"),
         (lambda train: train("memm", order=2).local(["a", "b"], 1, "DT"), "pair"),
         (lambda train: train("memm").local(["a"], 1, None), "no position"),
-        (lambda train: train("memm").trellis([]), "not 0"),
+        (lambda train: train("memm").trellis([]), "1 to 1,000 words, not 0"),
         (lambda train: train("memm").trellis(["a"] * 5_000), "not 5,000"),
     ],
 )
