@@ -62,6 +62,7 @@ class Tagger:
         self.finds_entities = bool(self.scheme or self.pipeline.rules)
         self.feature_columns = model.featurizer.feature_columns
         self.conventions = model.featurizer.conventions
+        self.encoder = model.featurizer.encoder
 
         self.annotator = Annotator(self.pipeline)
         self.annotate, self.decoder = self.annotator.annotate, self.annotator.decoder

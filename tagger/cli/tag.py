@@ -122,13 +122,16 @@ def tag(
         **options,
     )
     job.check(formats)
+    if job.encodes:  # The encoder's library uses every core already, and a GPU survives no fork.
+        jobs = 1
     gc.freeze()  # Otherwise the collector would scan numba and the models again and again.
     _exit_cleanly_when_terminated()
 
     read_too = [*models, *filter(None, [job.rules])]
     size = sum(_size(source.path) for source in sources)
     total = None if any(str(source.path).endswith(".gz") for source in sources) else size
-    with progress_bar("Tagging", total, not terminal and size >= _LARGE_INPUT) as advance:
+    is_slow = size >= (1 if job.encodes else _LARGE_INPUT)
+    with progress_bar("Tagging", total, is_slow and not terminal) as advance:
 
         def file_is_done(source: "Source", errors: list[str]) -> None:
             advance(_size(source.path))

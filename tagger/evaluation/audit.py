@@ -10,6 +10,7 @@ from typing import Any, TypedDict
 
 import numpy as np
 
+from tagger.api.encoding import encoded
 from tagger.api.model import Tagger
 from tagger.api.progress import progress_bar
 from tagger.api.train import train
@@ -70,7 +71,10 @@ def audit(
     folds = min(FOLDS, int(different.max()) + 1) if folds is None else folds
 
     suspects: list[tuple[float, int, str]] = []
-    with progress_bar("Auditing", folds, progress) as advance:
+    with (
+        encoded(settings.get("encoder"), [data], progress),
+        progress_bar("Auditing", folds, progress) as advance,
+    ):
         for fold in Experiment.cross_validated(data, folds).folds:
             model = train(data.take(fold.train), kind, progress=False, **settings)
             suspects += [(odds, fold.test_tokens[i], x) for odds, i, x in _doubts(model, fold.test)]

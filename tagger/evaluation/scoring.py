@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from tagger.api.encoding import encoded
 from tagger.api.model import Tagger
 from tagger.core.arrays import Bools
 from tagger.core.batch import NO_OFFSET, Batch, Column, word_of
@@ -47,7 +48,8 @@ def evaluate(
         raise TaggerError("raw text lacks the model's feature columns: leave out `raw=True`")
     raw = is_span_records(gold) and not model.feature_columns if raw is None else raw
     gold = _sentences_with_text(gold) if raw else gold
-    predictions = predict(model, gold, model.scheme, greedy, raw, owner="the model")
+    with encoded(None if raw else model.encoder, [gold], progress=True):
+        predictions = predict(model, gold, model.scheme, greedy, raw, owner="the model")
     result = measure(predictions, known_tokens(model, gold), model.name, model.kind)
     return replace(result, settings=model.settings)
 

@@ -22,7 +22,7 @@ def download(name: str, revision: str | None = None) -> Path:
                     name, revision=revision, allow_patterns=_WANTED, local_files_only=True
                 )
             )
-            if any(folder.glob("*.safetensors")):
+            if any(folder.glob("*.safetensors")) and (folder / "config.json").exists():
                 return folder
     try:
         return Path(snapshot_download(name, revision=revision, allow_patterns=_WANTED))

@@ -20,7 +20,7 @@ from tagger.features.pieces import adapt_to_words, encodable
 
 _DEPTHS = (1 / 2, 3 / 4, 1)  # The layers that are read, as shares of the transformer's depth.
 _LONGEST_WINDOW = 512
-_CPU_PIECES, _GPU_PIECES = 1024, 8192  # The most in one batch.
+_CPU_PIECES, _GPU_PIECES = 512, 8192  # The most in one batch.
 _RECENT_WORDS = 1 << 15  # The vectors of this many are remembered: 150 MB for RoBERTa.
 _ESCAPES = {"``": '"', "''": '"', "`": "'"}
 _ESCAPES |= dict(zip(("-LRB-", "-RRB-", "-LSB-", "-RSB-", "-LCB-", "-RCB-"), "()[]{}", strict=True))

@@ -1,7 +1,9 @@
 """A frozen encoder, here a tiny random BERT, gives each word features of its whole sentence."""
 
 import json
+import os
 import pickle
+import re
 import shutil
 import subprocess
 import sys
@@ -93,6 +95,9 @@ def test_every_call_sees_the_whole_sentence(bert, kind, tmp_path):
     assert (best[-1], explanation[0][0]) == ("NO", "encoder[0]")
     assert sum(weight for _, weight in explanation) == pytest.approx(log_p - rival_log_p, abs=0.01)
     assert model.tag_sents([[], ["\u200b", "\udce9"]])[0] == []
+    assert model.trellis(words).best[-1] == "NO"
+    assert kind != "memm" or model.local(words, 5, "X")["NO"] > 0.5
+    assert tagger.evaluate(model, TEST).accuracy > 0.98
     assert last_right(tagger.train(TRAIN[:5], init=model)) > 0.9
 
 
@@ -122,6 +127,25 @@ def test_training_and_comparing_encode_each_sentence_once(bert, encoded):
     assert 100 < len(encoded) == len(set(encoded))
     scores = {each.kind: each.score for each in result.results}
     assert min(scores["window"], scores["crf"]) > scores["hmm"] + 0.03
+
+
+def test_an_audit_encodes_each_sentence_once(bert, encoded):
+    wrong = [("yes", "X"), *[("a", "X")] * 4, ("(", "NO")]
+    suspects = tagger.audit([wrong, *TRAIN], folds=3, encoder=bert)
+    assert suspects[0]["sentence"] == 0 and 100 < len(encoded) == len(set(encoded))
+
+
+def test_a_small_model_from_the_hub_helps_a_small_corpus():
+    name = "sentence-transformers/all-MiniLM-L6-v2"
+    try:
+        encoder_module.download(name)
+    except TaggerError as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
+    sentences = list(tagger.read_corpus("sample"))
+    train, test = sentences[:20], sentences[20:70]
+    model = tagger.train(train, "crf", encoder=name)
+    assert model.accuracy(test) > tagger.train(train, "crf").accuracy(test) + 0.03
+    assert re.fullmatch("[0-9a-f]{40}", model.encoder.revision)
 
 
 def test_the_command_line(bert, tmp_path):

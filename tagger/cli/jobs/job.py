@@ -52,6 +52,10 @@ class Job:
     def output(self) -> str:
         return self.reading.output
 
+    @property
+    def encodes(self) -> bool:
+        return any(model.encoder for model in self.models)
+
     def check(self, formats: set[str]) -> None:
         """Refuse what the models cannot do, before anything is tagged."""
         columns = [name for model in self.models for name in _column_names(model)]
@@ -77,7 +81,8 @@ class Job:
 
     def read(self, source: Source) -> Iterator[Chunk]:
         features = max(map(_feature_values, self.models), key=len)
-        size = CHUNK_CHARACTERS // (16 if self.nbest or self.explain else 1)  # They take room.
+        # Notes take room, and an encoder takes time.
+        size = CHUNK_CHARACTERS // (16 if self.nbest or self.explain or self.encodes else 1)
         reading = replace(self.reading, features=features, size=size)
         return read_chunks(*source, reading, self.models[0].segmenter)
 
