@@ -20,7 +20,7 @@ from tagger.features.hub import download
 if TYPE_CHECKING:
     from tagger.features.transformer import Transformer
 
-_LENGTH = 6.0  # The length of a typical vector. A binary feature's is 1.
+_LENGTH = 12.0  # The length of a typical vector. A binary feature's is 1.
 _MOST_DEVIATIONS = 6.0  # A value further than this from its mean is clipped.
 
 

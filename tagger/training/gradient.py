@@ -19,7 +19,10 @@ from tagger.training.warm_start import old_counts, old_weights, resume_adagrad
 # These were chosen on the dev sets of English, Spanish and Dutch tags and entities together.
 _FIRST_RATE, _LAST_RATE = 0.15, 0.01
 _FEW_FEATURES = 32  # With fewer features for each token, the rate rises.
-_RATE_WITH_VECTORS = 0.7
+_RATE_WITH_VECTORS, _RATE_WITH_ENCODER = 0.7, 0.2
+_MARGIN_AGAINST_O = (
+    1.0  # In log-odds, with an encoder. It gains more recall than it costs.
+)
 _MARGIN = 4.0
 _TOLERANCE = 0.1
 _BEAM = 8.0
@@ -120,6 +123,8 @@ class _Run:
         rates = np.linspace(_FIRST_RATE, _LAST_RATE, epochs, endpoint=False)
         # A step moves a token's scores in proportion to its number of features.
         rates *= np.clip(_FEW_FEATURES * len(data.targets.gold) / data.counts.sum(), 1, 4)
+        if data.featurizer.encoder:
+            return rates * _RATE_WITH_ENCODER
         return rates * (_RATE_WITH_VECTORS if data.featurizer.vectors else 1)
 
     def _end_epoch(self, weights: HybridMatrix, patience: int) -> bool:
@@ -137,8 +142,17 @@ class _Run:
         return large_weights(self._data, weights, _LEAST_WEIGHT)
 
     def _model(self, entries: CooMatrix) -> Model:
-        kind = self._task.kind
-        model = build_model(kind, self._data, self._counts, entries, self._scale, _WEIGHT_STEP)
+        kind, data = self._task.kind, self._data
+        if data.featurizer.encoder and data.tagset.scheme and not self._task.old:
+            entries = _against_o(data, entries, _MARGIN_AGAINST_O / self._scale)
+        model = build_model(kind, data, self._counts, entries, self._scale, _WEIGHT_STEP)
         if self._dev_scores:
             model.data["dev_scores"] = [round(score, 6) for score in self._dev_scores]
         return model
+
+
+def _against_o(data: TrainingSet, weights: CooMatrix, margin: float) -> CooMatrix:
+    """The weights with a lower bias for the tag outside spans, which wins too often in new text."""
+    outside = np.flatnonzero([tag.role == "O" for tag in data.tagset.tags])
+    bias = np.full(len(outside), data.featurizer.rows(BIAS))
+    return CooMatrix.join([weights, CooMatrix(bias, outside, np.full(len(outside), -margin))])
