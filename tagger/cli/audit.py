@@ -66,6 +66,8 @@ def audit(
         click.echo(Table(["place", "label", "suggested", "confidence", "word"], rows, (0, 1, 2, 4)))
     summary = f"The models disagree with {len(suspects):,} of {sentences.token_count:,} labels"
     click.echo(
-        summary + f"; these are the surest {len(rows)}" * (len(rows) < len(suspects)) + ".",
+        summary
+        + (f"; these are the surest {len(rows)}" if len(rows) < len(suspects) else "")
+        + ".",
         err=True,
     )

@@ -88,7 +88,7 @@ def compare(
             results.append(result)
     results += [measure(output, known, name, PREDICTED) for name, output in others.items()]
     data = experiment.description if names else f"Tested on {name_and_size(experiment.gold)}."
-    data += " Decoded greedily." * greedy
+    data += " Decoded greedily." if greedy else ""
     return Comparison(results, data, points if curve else [], experiment.overlap)
 
 

@@ -30,7 +30,7 @@ def likeliest_tags(table: ViterbiTable, words: range) -> list[str]:
 
 def title(table: ViterbiTable) -> str:
     kind, order = table.model.kind, table.model.featurizer.order
-    return f"{clip(table.name)}: {kind.summary}" + f" of order {order}" * bool(order)
+    return f"{clip(table.name)}: {kind.summary}" + (f" of order {order}" if order else "")
 
 
 def step_cells(step: Step) -> dict[str, str]:

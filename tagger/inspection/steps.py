@@ -42,7 +42,7 @@ def factors_of(model: Model, score: float, log_z: float, emission: float) -> dic
         return {f"P(q|{history})": math.exp(score - emission), "P(word|q)": math.exp(emission)}
     if not model.kind.local:
         return {"w·f": score}
-    comma = "," * bool(history)
+    comma = "," if history else ""
     z = math.exp(log_z) if log_z < 700 else math.inf
     return {
         "w·f": score,

@@ -223,7 +223,9 @@ def _built(name: str, parts: Packer, choice: Choice, report: Report) -> Corpus:
 
 def _announce(corpus: Corpus, report: Report) -> None:
     several = report.formats.total() > 1
-    formats = [f"{counted(n, 'file')} of " * several + x for x, n in report.formats.items()]
+    formats = [
+        (f"{counted(n, 'file')} of " if several else "") + x for x, n in report.formats.items()
+    ]
     labels = len(all_choices(corpus.labels))
     sizes = {"sentence": len(corpus), "token": corpus.token_count, "label": labels}
     size = ", ".join(counted(count, noun) for noun, count in sizes.items())
@@ -241,7 +243,9 @@ def _sentences(
     if first is None and not format:
         format = "columns"
     if first and first.count("\0") > len(first) // 4:
-        advice = ", or it is UTF-16: try `encoding='utf-16-le'`" * ("16" not in choice.encoding)
+        advice = (
+            ", or it is UTF-16: try `encoding='utf-16-le'`" if "16" not in choice.encoding else ""
+        )
         raise UnclearError(f"{lines.name} is not text{advice}")
     format = format or recognise_format(lines.head)
     if format is None:

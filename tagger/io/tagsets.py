@@ -22,7 +22,7 @@ def to_universal(corpus: Corpus) -> Corpus:
     mapped = max(mappings, key=lambda tags: counts[[tag is not None for tag in tags]].sum())
     missing = [i for i in np.argsort(-counts, kind="stable").tolist() if mapped[i] is None]
     shown = ", ".join(f"{corpus.labels[i]} ({counts[i]:,})" for i in missing[:20])
-    shown += f" and {len(missing) - 20} more" * (len(missing) > 20)
+    shown += f" and {len(missing) - 20} more" if len(missing) > 20 else ""
     if counts[missing].sum() > 0.1 * corpus.token_count:
         raise TaggerError(
             f"{corpus.name}: no table maps these tags to the universal tag set: {shown}; "

@@ -20,9 +20,7 @@ from tagger.training.warm_start import old_counts, old_weights, resume_adagrad
 _FIRST_RATE, _LAST_RATE = 0.15, 0.01
 _FEW_FEATURES = 32  # With fewer features for each token, the rate rises.
 _RATE_WITH_VECTORS, _RATE_WITH_ENCODER = 0.7, 0.2
-_MARGIN_AGAINST_O = (
-    1.0  # In log-odds, with an encoder. It gains more recall than it costs.
-)
+_MARGIN_AGAINST_O = 1.0  # In log-odds, with an encoder. It gains more recall than it costs.
 _MARGIN = 4.0
 _TOLERANCE = 0.1
 _BEAM = 8.0

@@ -6,7 +6,8 @@ import pytest
 
 from tagger.errors import TaggerError
 from tagger.io.sources import open_text
-from tagger.io.text_records import holds_records, read_text_records
+from tagger.io.text_records import read_text_records
+from tagger.io.text_records.recognition import holds_records
 
 ROWS = [("007", 'He said "no", twice; really.'), ("b", "One line.\r\n\r\nAnd\tanother."), ("c", "")]
 
@@ -142,5 +143,5 @@ def test_tokens_are_recognised(content):
     ],
 )
 def test_an_unclear_table_names_both_options(content):
-    with pytest.raises(TaggerError, match=r"`text_column=`.*--input columns"):
+    with pytest.raises(TaggerError, match=r"`text_column=`.*`input=columns`"):
         holds_records(content.split("\n"), "rows")

@@ -146,6 +146,5 @@ def _check_fit(records: Sequence[SpanRecord], unit_given: bool, lines: Lines) ->
             record.line,
             f"{fault}, and most spans fare no better{f': it seems that {cause}' * bool(cause)}. "
             "A span runs from its first character to just after its last, counted from 0"
-            + ". Is `offsets=` right?"
-            * unit_given,
+            + (". Is `offsets=` right?" if unit_given else ""),
         )

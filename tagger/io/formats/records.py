@@ -29,7 +29,9 @@ class RecordsInMemory(Lines):
         self.name, self.head, self.values = "the data", [], values
 
     def error(self, line: int, message: object) -> TaggerError:
-        advice = " (an option of tagger.read_corpus, which takes records)" * ("`" in str(message))
+        advice = (
+            " (an option of tagger.read_corpus, which takes records)" if "`" in str(message) else ""
+        )
         return TaggerError(f"record {line}: {message}{advice}")
 
 
@@ -128,8 +130,11 @@ def _with_tags(records: Records, keys: Sequence[str], lines: Lines) -> Iterator[
                     raise TaggerError(
                         f"each token needs one value in {wanted!r}, "
                         f"but there are {len(words)} tokens and {len(values)} values"
-                        + "; a label for a whole text cannot train a tagger"
-                        * (len(values) == 1)
+                        + (
+                            "; a label for a whole text cannot train a tagger"
+                            if len(values) == 1
+                            else ""
+                        )
                     )
                 columns.append(values)
         extents = record.found_extents() if record.text and record.tokens else []
@@ -174,7 +179,7 @@ def _span_records(
             key = key or next((key for key in keys if _is_filled(record.fields.get(key))), None)
             found.append(_span_record(line, record, key))
     if not keys:
-        advice = f"; choose a key with `label=`: {first_keys:.200}" * bool(first_keys)
+        advice = f"; choose a key with `label=`: {first_keys:.200}" if first_keys else ""
         raise UnlabelledError(f"{lines.name} has no {wanted or 'tags or spans'}{advice}")
     return found, list(keys)
 

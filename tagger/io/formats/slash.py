@@ -55,7 +55,9 @@ def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledSente
     layers = _layers(lines.name, tokens, separator, choice)
     label, *features = _choose_layers(lines.name, layers, choice)
     count = len(layers) - 1
-    report.recognised("word" + f"{separator}TAG" * count + f", label {label + 1}" * (count > 1))
+    report.recognised(
+        "word" + f"{separator}TAG" * count + (f", label {label + 1}" if count > 1 else "")
+    )
 
     if any("[" in row and "]" in row for row in rows) or any(map(_RULER.fullmatch, lines.head)):
         sentences = _penn_sentences(lines, separator)

@@ -140,7 +140,9 @@ class Table:
             return cells  # Spaces stand in the place of a tab.
         shown = f"{self.dialect.delimiter[0].join(row)!r:.60}"
         if self.columns and (any(row[self.width :]) or not any(row)):
-            advice = f"; put a word that holds {self.dialect} in quotes" * self.dialect.quoted
+            advice = (
+                f"; put a word that holds {self.dialect} in quotes" if self.dialect.quoted else ""
+            )
             expected = f"{self.width} columns parted by {self.dialect}"
             raise TaggerError(f"expected {expected}, not {len(row)}: {shown}{advice}")
         # Without a header, a short row may have lost any of its cells, the label among them.

@@ -138,7 +138,7 @@ def _record(tokens: Sequence[_Row], spans: Sequence[Span]) -> SpanRecord:
     """The whole document, with a space wherever the tokens' offsets leave a gap."""
     parts, extents, starts, size = [], [], [], 0
     for before, row in zip([None, *tokens], tokens, strict=False):
-        gap = " " * bool(before and before.extent[1] != row.extent[0])
+        gap = " " if before and before.extent[1] != row.extent[0] else ""
         parts += [gap, row.word]
         size += len(gap) + len(row.word)
         extents.append((size - len(row.word), size))

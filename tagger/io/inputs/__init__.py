@@ -31,7 +31,7 @@ def format_of(path: PathLike, reading: Reading) -> str:
     format = _FORMATS_BY_SUFFIX.get(Path(str(path).lower().removesuffix(".gz")).suffix, "text")
     if format != "records or columns":
         return format
-    from tagger.io.text_records import holds_records
+    from tagger.io.text_records.recognition import holds_records
 
     if Path(path).is_fifo():  # Looking at its first lines would use them up.
         raise TaggerError(f"{path} is a pipe: name its format with `input=` or `text_column=`")

@@ -9,7 +9,8 @@ from tagger.core.batch import Batch
 from tagger.core.jobs import in_groups
 from tagger.errors import TaggerError
 from tagger.io.inputs.chunk import Chunk, Reading
-from tagger.io.text_records import Record, read_text_records
+from tagger.io.text_records import read_text_records
+from tagger.io.text_records.base import Record
 from tagger.limits import MAX_TOKEN_CHARACTERS
 from tagger.segment.segmenter import Segmenter
 

@@ -35,8 +35,10 @@ def write(batch: Batch, style: Style) -> str:
         return join([cells(batch.markup[:-1]), *columns], batch.bounds) + str(batch.markup[-1])
     *before, last = _structure(batch)
     filled = (batch.lengths > 0).tolist()
-    before = [x + "<s>\n" * has_words for x, has_words in zip(before, filled, strict=True)]
-    after = ["</s>\n" * has_words for has_words in filled]
+    before = [
+        x + ("<s>\n" if has_words else "") for x, has_words in zip(before, filled, strict=True)
+    ]
+    after = ["</s>\n" if has_words else "" for has_words in filled]
     return join(columns, batch.bounds, before, after=after) + last
 
 
@@ -61,9 +63,9 @@ def _structure(batch: Batch) -> list[str]:
         has_paragraphs = first < end or not (starts_here[number] and ends_here)
         if starts_here[number]:
             name = name.replace('"', "&quot;")
-            lines[first] += f'<text id="{name}">\n' + "<p>\n" * has_paragraphs
+            lines[first] += f'<text id="{name}">\n' + ("<p>\n" if has_paragraphs else "")
         if ends_here:
-            lines[end] += "</p>\n" * has_paragraphs + "</text>\n"
+            lines[end] += ("</p>\n" if has_paragraphs else "") + "</text>\n"
     return lines
 
 
