@@ -2,8 +2,8 @@
 
 A word's analysis is its UPOS, XPOS and features together. There may be thousands, which are too
 many to be the tags of one model. So the main model's tag puts each word in a group of analyses,
-and each stage is a small tagger that narrows the group, until one analysis is left. Only analyses
-seen in training can be reached, so the columns agree with each other.
+and each stage is a small tagger that narrows the group. What is left depends on the word alone,
+and is looked up. Only analyses seen in training can be reached, so the columns agree.
 """
 
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from tagger.core.arrays import Ints
 from tagger.core.batch import Batch, Column, look_up, word_of
 from tagger.core.vocabulary import Vocabulary
 from tagger.models.decoder import Allowed, Decoder
-from tagger.models.lemmatizer import Lemmatizer
+from tagger.models.lemmatizer import Lemmatizer, lower
 from tagger.models.model import Model
 
 LEMMA = "lemma"
@@ -42,6 +42,10 @@ class Analyzer:
     names: list[str]
     """The columns, in the order in which the user listed them."""
     stages: list[Stage]
+    usual: Ints
+    """The commonest analysis in each of the last stage's groups."""
+    exceptions: dict[tuple[str, int], int]
+    """The analysis of each (lower-case word, group) that has another than the usual one."""
     analyses: dict[str, tuple[list[str], Ints]]
     """For each column but the lemma: its labels, and which of them each analysis has."""
     lemmatizer: Lemmatizer | None
@@ -51,16 +55,19 @@ class Analyzer:
         groups = tags
         for stage in self.stages:
             groups = stage.narrow(batch, tags, groups)
+        words, positions, pair_ids = _distinct_pairs(batch, groups)
+        pairs = zip(map(lower, words), groups[positions].tolist(), strict=True)
+        usual = self.usual[groups[positions]].tolist()
+        analyses = np.fromiter(map(self.exceptions.get, pairs, usual), np.int32)
         columns = {
-            name: Column(labels, label_ids[groups])
+            name: Column(labels, label_ids[analyses][pair_ids])
             for name, (labels, label_ids) in self.analyses.items()
         }
         if self.lemmatizer:
-            words, positions, pair_ids = _distinct_pairs(batch, groups)
             lemmas = Vocabulary[str]()
-            lemma_ids = lemmas.add(self.lemmatizer.lemmatize(words, groups[positions]))
+            lemma_ids = lemmas.add(self.lemmatizer.lemmatize(words, analyses))
             columns[LEMMA] = Column(list(lemmas), lemma_ids[pair_ids])
-        return {name: columns[name] for name in self.names}
+        return columns
 
     def labels(self, name: str) -> list[str]:
         """The labels that a column had in training."""
@@ -80,11 +87,15 @@ class Analyzer:
             if stage.next_group.shape != shape or stage.next_group.max(axis=1).min() < 0:
                 raise ValueError("a stage does not follow from the one before")
             groups = int(stage.next_group.max()) + 1
-        sound = [
-            ids.shape == (groups,) and 0 <= ids.min() <= ids.max() < len(labels)
-            for labels, ids in self.analyses.values()
-        ]
-        sound.append(not self.lemmatizer or self.lemmatizer.pos.shape == (groups,))
+        reached = np.append(self.usual, list(self.exceptions.values()))
+        sound = [self.usual.shape == (groups,), reached.min() >= 0]
+        for labels, ids in self.analyses.values():
+            sound += (
+                ids.ndim == 1,
+                reached.max() < len(ids),
+                0 <= ids.min() <= ids.max() < len(labels),
+            )
+        sound.append(not self.lemmatizer or reached.max() < len(self.lemmatizer.pos))
         filled = [*self.analyses, LEMMA] if self.lemmatizer else self.analyses
         if not all(sound) or not filled or sorted(filled) != sorted(self.names):
             raise ValueError("the columns do not match the analyses")

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from tagger.core.arrays import Ints
-from tagger.core.batch import Column
+from tagger.core.arrays import Bools, Ints
+from tagger.core.batch import Column, look_up
 from tagger.core.corpus import Corpus
 from tagger.core.uncertain import is_uncertain
 from tagger.core.vocabulary import Vocabulary
@@ -110,28 +110,69 @@ def fit_analyzer(model: Model, corpus: Corpus, seed: int | None = None) -> Analy
     # A tag that this corpus lacks says nothing about the other columns.
     unseen = sorted(tag_names.keys() - set(gold.labels))
     numbers.add((tag, *["_"] * len(names)) for tag in unseen)
-    analyses, counts = list(numbers), np.bincount(analysis_ids, minlength=len(numbers))
+    table = dict(zip([main, *names], map(_column, zip(*numbers, strict=True)), strict=True))
+    attributes = _attributes([dict(zip(names, labels, strict=True)) for _, *labels in numbers])
+    words = corpus.words()
+    counts = _Counts(_column(map(lower, words)), analysis_ids, len(numbers))
 
     stages: list[Stage] = []
-    groups = tag_names.add(analysis[0] for analysis in analyses)
-    attributes = _attributes([dict(zip(names, labels, strict=True)) for _, *labels in analyses])
-    while len(stages) < _MOST_STAGES and _errors(groups, counts) > _NEGLIGIBLE * counts.sum():
+    groups = tag_names.add(table[main].strings())
+    while len(stages) < _MOST_STAGES:
         labels = _stage_labels(groups, attributes, counts)
-        stage = _fit_stage(corpus, tags, groups, labels, analysis_ids, seed)
-        stages.append(stage)
-        groups = _joined(groups, labels)
+        narrower = _joined(groups, labels)
+        if counts.errors(groups) - counts.errors(narrower) <= _NEGLIGIBLE * len(words):
+            break
+        stages.append(_fit_stage(corpus, tags, groups, labels, analysis_ids, seed))
+        groups = narrower
 
-    # Each group that is left stands for its commonest analysis.
-    kept = [analyses[i] for i in _commonest(groups, counts).tolist()]
-    table = dict(zip([main, *names], map(_column, zip(*kept, strict=True)), strict=True))
     lemmatizer = None
     if LEMMA in corpus.columns:
         lemmas, pos = corpus.columns[LEMMA].strings(), table.get("upos", table[main]).label_ids
-        lemmatizer = fit_lemmatizer(corpus.words(), groups[analysis_ids], lemmas, pos)
-    stored = {
-        name: (list(c.labels), c.label_ids) for name, c in table.items() if name != _INFLECTED
-    }
-    return Analyzer(list(corpus.columns), stages, stored, lemmatizer)
+        lemmatizer = fit_lemmatizer(words, analysis_ids, lemmas, pos)
+    table.pop(_INFLECTED, None)
+    return Analyzer(
+        list(corpus.columns),
+        stages,
+        _commonest(groups, counts.of_analyses).astype(np.int32),
+        counts.exceptions(groups),
+        {name: (list(column.labels), column.label_ids) for name, column in table.items()},
+        lemmatizer,
+    )
+
+
+class _Counts:
+    """How often each word has each analysis."""
+
+    def __init__(self, words: Column, analysis_ids: Ints, analysis_count: int) -> None:
+        keys = words.label_ids.astype(np.int64) * analysis_count + analysis_ids
+        keys, self._counts = np.unique(keys, return_counts=True)
+        self._words, self._analyses = np.divmod(keys, analysis_count)
+        self._spellings = words.labels
+        self.of_analyses = np.bincount(analysis_ids, minlength=analysis_count)
+
+    def errors(self, groups: Ints) -> int:
+        """About how many words of a new text would be wrong, with no stage after these groups.
+
+        A word takes its commonest analysis in its group. One that is seen only once stands for
+        the words that are never seen, and takes the commonest analysis of the whole group.
+        """
+        best, is_usual = self._best(groups)
+        counts = self._counts[best]
+        return int(self._counts.sum() - counts[(counts > 1) | is_usual].sum())
+
+    def exceptions(self, groups: Ints) -> dict[tuple[str, int], int]:
+        """The commonest analysis of each (word, group), where it is not that of the group."""
+        best, is_usual = self._best(groups)
+        words, analyses = self._words[best[~is_usual]], self._analyses[best[~is_usual]]
+        pairs = zip(look_up(self._spellings, words), groups[analyses].tolist(), strict=True)
+        return dict(zip(pairs, analyses.tolist(), strict=True))
+
+    def _best(self, groups: Ints) -> tuple[Ints, Bools]:
+        """The commonest entry for each (word, group), and whether it has the group's analysis."""
+        own = groups[self._analyses]
+        is_usual = self._analyses == _commonest(groups, self.of_analyses)[own]
+        best = _commonest(self._words << 32 | own, 2 * self._counts + is_usual)
+        return best, is_usual[best]
 
 
 def _attributes(analyses: list[dict[str, str]]) -> list[Ints]:
@@ -143,15 +184,15 @@ def _attributes(analyses: list[dict[str, str]]) -> list[Ints]:
     return [_column(analysis.get(name, "") for analysis in analyses).label_ids for name in names]
 
 
-def _stage_labels(groups: Ints, attributes: list[Ints], counts: Ints) -> Ints:
+def _stage_labels(groups: Ints, attributes: list[Ints], counts: _Counts) -> Ints:
     """Each analysis's label in the next stage: its values for as many attributes as fit.
 
     The attributes that settle the most words come first. These tend to be the ones in which
     neighbours agree, such as case, gender and number, so one Viterbi search decides them together.
     """
 
-    def errors_with(labels: Ints) -> float:
-        return _errors(_joined(groups, labels), counts)
+    def errors_with(labels: Ints) -> int:
+        return counts.errors(_joined(groups, labels))
 
     labels: Ints = np.zeros(len(groups), np.int64)
     while True:
@@ -160,13 +201,13 @@ def _stage_labels(groups: Ints, attributes: list[Ints], counts: Ints) -> Ints:
         if best is labels:
             break
         labels = best
-    if labels.any():
+    if counts.errors(groups) - errors_with(labels) > _NEGLIGIBLE * counts.of_analyses.sum():
         return labels
     # What is left has too many values for one stage, which takes those that are missed most often.
-    missed = counts.copy()
-    missed[_commonest(groups, counts)] = 0
+    missed = counts.of_analyses.copy()
+    missed[_commonest(groups, missed)] = 0
     ranks = (np.argsort(-np.bincount(x, missed), kind="stable").argsort()[x] for x in attributes)
-    return min((np.minimum(x, _MOST_STAGE_LABELS - 1) for x in ranks), key=errors_with)
+    return min([labels, *(np.minimum(x, _MOST_STAGE_LABELS - 1) for x in ranks)], key=errors_with)
 
 
 def _fit_stage(
@@ -199,11 +240,6 @@ def _joined(first: Ints, second: Ints) -> Ints:
 
 
 def _commonest(groups: Ints, counts: Ints) -> Ints:
-    """The commonest analysis in each group."""
+    """The index of the highest count in each group."""
     order = np.lexsort((-counts, groups))
     return order[np.flatnonzero(np.diff(groups[order], prepend=-1))]
-
-
-def _errors(groups: Ints, counts: Ints) -> float:
-    """How many words would be wrong, if each took the commonest analysis in its group."""
-    return float(counts.sum() - counts[_commonest(groups, counts)].sum())
