@@ -22,7 +22,9 @@ def bounds_of(lengths: Iterable[int]) -> Ints:
 
 def bounds_from(lengths: Ints) -> Ints:
     """`bounds_of` for an array."""
-    return np.append(0, np.cumsum(lengths, dtype=np.int64))
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    np.add.accumulate(lengths, dtype=np.int64, out=bounds[1:])
+    return bounds
 
 
 def split(flat: list[T], bounds: Ints) -> list[list[T]]:
@@ -32,8 +34,8 @@ def split(flat: list[T], bounds: Ints) -> list[list[T]]:
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """The indices `start .. start + length` of each pair, end to end."""
-    before = np.cumsum(lengths) - lengths
-    indices: Ints = np.repeat(starts - before, lengths) + np.arange(lengths.sum())
+    bounds = bounds_from(lengths)
+    indices: Ints = (starts - bounds[:-1]).repeat(lengths) + np.arange(bounds[-1])
     return indices
 
 

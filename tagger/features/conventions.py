@@ -77,6 +77,8 @@ class Conventions:
     """Marks that the corpus never uses, each with the one that it writes instead."""
     splits_characters: bool = False
     """A script without spaces is divided into characters, which a model may join into words."""
+    whole_words: tuple[str, ...] = ()
+    """Words such as `c'est-à-dire`, which only seem to start with an elision."""
 
     @classmethod
     def learn(cls, corpus: Corpus) -> "Conventions":
@@ -88,6 +90,8 @@ class Conventions:
         inner, final = words.before_period()
         splits_periods = 20 * sum(dotted.values()) < inner.total() - 10
         uses = Counter(dotted) + inner if splits_periods else Counter(dotted)
+        elisions = tuple(sorted(set(_elisions(words))))
+        elided = {word.lower() for word in words.matching(r"[^\W\d]+'\w.*")}
         return cls(
             # A lone hyphen may be a dash, so only a near absence of compounds shows splitting.
             splits_hyphens=8 * sum(map(count.__getitem__, free)) < count["-"],
@@ -97,12 +101,13 @@ class Conventions:
             attached_signs="$" * (words.total(r"\$\d.*") > count["$"])
             + "%" * (words.total(r"\d.*%") > count["%"]),
             clitics=tuple(sorted(set(_clitics(words)))),
-            elisions=tuple(sorted(set(_elisions(words)))),
+            elisions=elisions,
             abbreviations=tuple(sorted(_abbreviations(uses, count, final))),
             directs_quotes=count["``"] > count['"'],
             escapes_slashes=words.text.count("\\/") * 2 > words.text.count("/"),
             stand_ins=tuple(_stand_ins(count)),
             splits_characters=20 * words.unspaced() > len(count),
+            whole_words=tuple(sorted(word for word in elided if word.startswith(elisions))),
         )
 
     @classmethod

@@ -23,7 +23,9 @@ FUSED = {
 }
 
 # An apostrophe after one of these stands for a dropped letter, and closes no quotation.
-CLIPPED = _words("o ol comin doin gettin goin havin lookin nothin sayin somethin talkin tryin")
+CLIPPED = _words(
+    "an o ol po comin doin gettin goin havin lookin nothin sayin somethin talkin tryin"
+)
 
 # These keep their hyphen even in a corpus that splits compounds.
 BOUND_PREFIXES = _words(
@@ -41,7 +43,7 @@ UNITS = _words(
 TITLES = _dotted(
     """Mr Mrs Ms Messrs Mme Mlle Dr Drs Prof Rev Hon Pres Gov Sen Sens Rep Reps Gen Col Maj Capt Lt
     Sgt Cpl Pvt Adm Cmdr Brig Supt Insp Det Atty Fr Mt Ft Sra Srta Dra Dhr Mevr Hr
-    mr mrs dr prof dhr mevr vs v cf viz e.g i.e E.g I.e eg ie z.B bzw approx ca Attn incl excl
+    mr mrs dr prof dhr mevr vs v cf viz e.g i.e E.g I.e eg ie z.B bzw approx ca Attn attn incl excl
     Asst Assoc Adj Amb Comdr Lieut Msgr Pfc"""
 )
 
@@ -49,7 +51,7 @@ TITLES = _dotted(
 NUMBERED = _dotted(
     """No Nos no Nr nr Fig Figs fig Eq Art Sec Ch Vol vol Para p pp ext Ext Tel tel
     figs Eqs eq eqs Eqn eqn Ref Refs ref refs Sect sect Chap chap ch Vols vols para nos Thm Prop
-    Tab Pt pt Jan Mar Sat Sun Wed Mon"""
+    App Ex Ver ver c Tab Pt pt Jan Mar Sat Sun Wed Mon"""
 )
 
 ABBREVIATIONS = (
@@ -87,7 +89,7 @@ SUBJECTS = _words(
 LETTERED = _words(
     """plan Plan vitamin Vitamin option Option grade Grade type Type group Group point section
     Section appendix Appendix Annex exhibit Exhibit class Class hepatitis Hepatitis gate Gate part
-    Part War"""
+    Part War a an"""
 )
 
 # After one of these, `I.` is the pronoun and a stop.
@@ -96,7 +98,7 @@ BEFORE_I = _words("and or nor than as am was do did have had can could will woul
 # A name and one of these after a quotation say who spoke, in the same sentence.
 SPEECH_VERBS = _words(
     """added agreed announced answered asked asks barked begged bellowed called continued cried
-    cries
+    cries wanted
     declared demanded echoed enquired exclaimed explained gasped groaned growled hissed inquired
     insisted interrupted joked laughed moaned mumbled murmured muttered offered ordered pleaded
     protested repeated replied replies responded retorted roared said says screamed shouted shouts

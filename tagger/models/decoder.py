@@ -33,8 +33,8 @@ class Decoder:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._scorers = _Pool(lambda: EmissionScorer(model))
-        self._workspaces = _Pool(lambda: Workspace(model.transitions))
+        self._scorers = Pool(lambda: EmissionScorer(model))
+        self._workspaces = Pool(lambda: Workspace(model.transitions))
         tags = model.tagset.tags
         self._starts_span = np.array([tag.role in "BU" for tag in tags])
         self._ends_span = np.array([tag.role in "LU" for tag in tags])
@@ -202,7 +202,7 @@ class Decoder:
         )
 
 
-class _Pool(Generic[Tool]):
+class Pool(Generic[Tool]):
     """Lends each thread a tool of its own. It has no lock, so a fork cannot inherit one."""
 
     def __init__(self, make: Callable[[], Tool]) -> None:

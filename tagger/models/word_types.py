@@ -35,15 +35,19 @@ class WordTypes:
             raise
         if len(characters) > MAX_TOKEN_CHARACTERS:
             check_strings(texts)
-        tokens = len(observations)
+        if not (numbered := self.number_packed(characters, ends, len(observations))):
+            return None
+        return numbered[0], [observations[token] for token in numbered[1].tolist()]
+
+    def number_packed(self, characters: Ints, ends: Ints, tokens: int) -> tuple[Ints, Ints] | None:
+        """As `number`, for texts that are `packed`. A new type is given as its first token."""
         keys, types = np.empty(tokens, np.int64), np.empty(tokens, np.int32)
         state = self._index, self._seed, self.count, self._capacity
         new = _number(*state, characters, ends, keys, types)
         if new < 0:
             return None
         self.count += new
-        first_tokens = keys[:new].tolist()
-        return types, [observations[token] for token in first_tokens]
+        return types, keys[:new]
 
     def _texts(self, observations: list[Any]) -> list[Any]:
         for seen in observations:

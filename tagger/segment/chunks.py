@@ -1,13 +1,15 @@
 """The rules that divide a chunk, which is text with no white space in it, into tokens."""
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import chain
-
-import regex
+from typing import Any
 
 from tagger.features.conventions import UNSPACED, Conventions, plain_characters
 from tagger.features.wordlists import ABBREVIATIONS, BOUND_PREFIXES, CLIPPED, FUSED, UNITS
-from tagger.segment.tokens import Pieces
+from tagger.segment.types import Pieces
+
+LONGEST_ABBREVIATION = 7  # Letters.
 
 # Repeats are bounded or possessive, so that time stays in line with the chunk's length.
 _INDIVISIBLE = r"""
@@ -16,18 +18,19 @@ _INDIVISIBLE = r"""
     | \w[\w.+-]{0,63}+@\w[\w-]*+(?:\.\w[\w-]*+)*+                                       # e-mail
     | \p{Regional_Indicator}{1,2} | (?=\p{Extended_Pictographic}|[\d\#*]\ufe0f)\X       # emoji
 """
-_INDIVISIBLE_TOKEN = regex.compile(_INDIVISIBLE, regex.VERBOSE)
-_TOKEN = regex.compile(
+_TOKEN = (
     _INDIVISIBLE
     + r"""
     | (?<!\w)[@\#]\p{L}\w*+                                                     # handle, hashtag
     | -[LR][RSC]B- | &\#?\w{2,6}; | [A-Z]{1,2}\$ | [Cc](?:\+\+|\#)(?!\w) | ^[wW]/$
+    | \w[\w\#-]{0,60}+\.(?i:docx?|xlsx?|pdf)\b(?!\.\w) | (?<=\W)\.(?i:docx?|xlsx?|pdf)\b  # file
     | (?<=^[("“]?)\.(?:[a-z]{2,}+|[A-Z]{2,}+|Net)\b                             # .NET, .pdf
     | (?:[:;=]['’]?-?(?:\)+|\(+|(?<!\w.)[DPpO/])|<3|\^_*\^|-_+-)(?![\w/])               # emoticon
     | (?<![\w.])(?:['’]n['’]|['’](?:\d\ds?|(?i:s|m|d|t|n|re|ve|ll|em|til))(?![\w'’]))
-    | (?<![\w.])(?:['’‘](?i:twas|tis|twere|twill|twould|cause|bout|neath|tween)\b(?!['’])|’\p{L}++)
+    | (?<![\w.])['‘](?i:twas|tis|twere|twill|twould|cause|bout|neath|tween|round|fore)\b(?!['’])
+    | (?<![\w.'‘])’\p{L}++ | \b\d*0['’]s\b
     | (?P<word>
-        (?:(?<![\w.])\.(?=\d)|^[-+−](?=\d))?
+        (?:(?<![\w.)\]”]|\S")\.(?=\d)|^[-+−](?=\d))?
         [\w\p{Cf}\p{No}]++
         (?:
             (?:[-‐‑'’´`./·] | (?<=\p{Lu}|\b\w)& | (?<=\p{Ll})\* | (?<=\d)[,:](?=\d))
@@ -35,37 +38,41 @@ _TOKEN = regex.compile(
         )*+
         (?:\.(?![.!?])|(?<=\.\p{L})\.(?!\.\.))?
     )
-    | [.!?…]++ | `` | '' | ’’ | ‘‘ | [-=*~+_]{2,}+>? | <++ | >++ | -> | \$++ | \#++ | \X
-    """,
-    regex.VERBOSE,
+    | [.!?…]++ | `` | '' | [‘’]{2} | [-=*~+_]{2,}+>? | <++ | >++ | -> | \$++ | \#++ | \X
+"""
 )
 # Dates, telephone numbers, file names and the like are one token whatever marks they hold.
-_UNDIVIDED = regex.compile(
-    r"""
+_UNDIVIDED = r"""
     \d+(?:/\d+)+ | (?:\d+[-/]){2,}\d+ | \d{3}-\d{4} | \d{5}-\d{4} | \d-\d{4} | \d\d-\p{L}{3}-\d+
     | \p{L}/\p{L} | w/out
     | .+\.(?i:com|org|net|edu|gov|docx?|xlsx?|pptx?|pdf|txt|html?|jpe?g|gif|png|zip|csv)
-    """,
-    regex.VERBOSE,
-)
-_INITIALS = regex.compile(r"\p{Lu}\.|(?:\p{L}\.){2,}|(?:\p{Lu}\p{Ll}?\.){2,}")
+"""
+_INITIALS = r"\p{Lu}\.|(?:\p{L}\.){2,}|(?:\p{Lu}\p{Ll}?\.){2,}"
 # Where a word is divided in every corpus: at a period that runs into the next sentence or into the
 # number of a footnote, and before a footnote's raised number.
 _JOINTS = r"""
     (?<=[\p{L}\p{M}\d]) \.
-        (?=\p{Lu}\p{M}*\p{Ll}[\p{L}\p{M}'’] | (?<=\w\w\.)(?:I|It|He|We|My|In)\b(?!\.))
-    | (?<=\p{L}\p{L}[\p{Ll}]|\p{Lu}{3}) \. (?=[1-9]\d{0,2}(?:[,-]\d{1,3})*$)
+        (?=\p{Lu}\p{M}*\p{Ll}[\p{L}\p{M}'’] | (?<=\w[\p{Ll}\d]\.|\d\.)(?:\p{Lu}\p{Ll}|I|A)\b(?!\.))
+    | (?<=\p{L}\p{L}) \. (?=[1-9]\d{0,2}(?:[,-]\d{1,3})*$)
     | (?<=\p{L}) \. (?=\p{No}) | (?<=\p{L}{3}) [¹²³⁰⁴-⁹]+$
 """
-_UNSPACED_CHARACTER = regex.compile(rf"((?={UNSPACED})\X)")
-_MEASURE = regex.compile(r"([\d.,:]*\d)(\p{L}+)")
-_OPEN_COMPOUND = regex.compile(r"\w[.%]-\w?$")  # U.S.-based, 50%-owned
+_UNSPACED_CHARACTER = rf"((?={UNSPACED})\X)"
+_MEASURE = r"([\d.,:]*\d)(\p{L}+)"
+_OPEN_COMPOUND = r"\w[.%]-\w?$"  # U.S.-based, 50%-owned
 _STRAIGHTENED = str.maketrans("’´`‐‑", "'''--")
+
+
+@cache
+def compiled(pattern: str) -> Any:
+    """A verbose pattern with Unicode's properties. It is compiled only if some text needs it."""
+    import regex
+
+    return regex.compile(pattern, regex.VERBOSE)
 
 
 def is_indivisible(token: str) -> bool:
     """A URL, an e-mail address or an emoji is one token, whatever a corpus teaches."""
-    return not token.isalnum() and bool(_INDIVISIBLE_TOKEN.fullmatch(token))
+    return not token.isalnum() and bool(compiled(_INDIVISIBLE).fullmatch(token))
 
 
 class ChunkSplitter:
@@ -75,23 +82,24 @@ class ChunkSplitter:
         self._conventions = conventions
         self._abbreviations = ABBREVIATIONS.union(conventions.abbreviations)
         self._elisions = frozenset(conventions.elisions)
+        self._whole_words = frozenset(conventions.whole_words)
         self._clitics = tuple(sorted(conventions.clitics, key=len, reverse=True))
         self._fused = FUSED if "n't" in conventions.clitics else {}
         joints = [_JOINTS]
         joints += [r"(?<=.)[-‐‑]"] * conventions.splits_hyphens + ["/"] * conventions.splits_slashes
-        self._joint = regex.compile(f"({'|'.join(joints)})", regex.VERBOSE)
+        self._joint = f"({'|'.join(joints)})"
 
     def split(self, chunk: str) -> Pieces:
         """The chunk's tokens, which joined together are the chunk."""
-        if self._conventions.splits_characters and len(chunk) > 1:
-            parts = list(filter(None, _UNSPACED_CHARACTER.split(chunk)))
+        if self._conventions.splits_characters and len(chunk) > 1 and not chunk.isascii():
+            parts = list(filter(None, compiled(_UNSPACED_CHARACTER).split(chunk)))
             if len(parts) > 1:
                 return tuple(chain.from_iterable(self.split(x) if x[1:] else x for x in parts))
         word, mark = (chunk[:-1], chunk[-1]) if chunk[-1] in ",.;:?!)" else (chunk, "")
         if word.isalpha() and word.lower() not in self._fused:  # Nearly always, and much quicker.
             return (word, mark) if mark and not self._belong_together(word, mark) else (chunk,)
         tokens: list[str] = []
-        for match in _TOKEN.finditer(chunk):
+        for match in compiled(_TOKEN).finditer(chunk):
             for token in self._divide(match[0]) if match.lastgroup else (match[0],):
                 if tokens and self._belong_together(tokens[-1], token):
                     tokens[-1] += token
@@ -102,8 +110,10 @@ class ChunkSplitter:
     def _divide(self, word: str) -> Iterator[str]:
         """Divide letters and digits that marks join, with the period that may follow them."""
         stem = word.removesuffix(".")
-        if stem.isalpha() or not _UNDIVIDED.fullmatch(stem):
-            for part in (stem,) if stem.isalpha() else filter(None, self._joint.split(stem)):
+        if stem.isalpha() or not compiled(_UNDIVIDED).fullmatch(stem):
+            for part in (
+                (stem,) if stem.isalpha() else filter(None, compiled(self._joint).split(stem))
+            ):
                 yield from self._detach_clitics(part)
         else:
             yield stem
@@ -116,12 +126,14 @@ class ChunkSplitter:
             return [word[:cut], word[cut:]]
         if word.isalpha():
             return [word]
-        measure = self._conventions.splits_hyphens and _MEASURE.fullmatch(word)
+        measure = self._conventions.splits_hyphens and compiled(_MEASURE).fullmatch(word)
         if measure and measure[2].lower() in UNITS:
             return [measure[1], measure[2]]
         plain, before, after = word.translate(_STRAIGHTENED), [], []
         start, end = 0, len(word)
         while (cut := plain.find("'", start) + 1) and word_key(plain[start:cut]) in self._elisions:
+            if word_key(plain[start:]) in self._whole_words:
+                break
             before.append(word[start:cut])
             start = cut
         while clitic := self._clitic_of(plain[max(start + 1, end - 10) : end].lower()):
@@ -138,7 +150,7 @@ class ChunkSplitter:
             if left.isdecimal():
                 return self._conventions.ordinal_periods and len(left) <= 2
             dotted = plain_characters(left[-40:].rpartition("-")[2] + right)
-            return dotted in self._abbreviations or bool(_INITIALS.fullmatch(dotted))
+            return dotted in self._abbreviations or bool(compiled(_INITIALS).fullmatch(dotted))
         if right in ("'", "’"):
             return word_key(left + right) in self._elisions or left.lower() in CLIPPED
         if self._conventions.splits_hyphens:
@@ -147,7 +159,7 @@ class ChunkSplitter:
             if left[-1] in "-‐‑" and left[:-1].lower() in BOUND_PREFIXES:
                 return right[0].isalnum()
         elif right == "-" or (left[-1] == "-" and right[0].isalnum()):
-            return bool(_OPEN_COMPOUND.search(left[-3:] + right[0]))
+            return bool(compiled(_OPEN_COMPOUND).search(left[-3:] + right[0]))
         signs = self._conventions.attached_signs
         if right == "%":
             return right in signs and left[-1].isdigit()

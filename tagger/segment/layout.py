@@ -1,28 +1,29 @@
 """Sentence boundaries that the layout shows: lines, lists and footnote marks."""
 
 import re
+from string import ascii_lowercase
 from typing import NamedTuple
 
 import numpy as np
 
 from tagger.core.arrays import Bools, Ints, ranges
 from tagger.limits import MAX_RUNNING_TOKENS
-from tagger.segment.gaps import CLOSERS, LOWER, STOPS, shaped
+from tagger.segment.shapes import CLOSERS, IS, STOPS, shaped
 from tagger.segment.tokens import Tokens
 
 _WIDEST_WRAP, _FULL_LINE = 130, 60  # Characters.
 _LONGEST_ITEM = 150  # Tokens.
-_BULLET, _DASH, _COLON = shaped("bullet"), shaped("dash"), shaped("colon")
 _MARKER_ENDS = shaped("period", "closer", "initial", "digits", "numbered", "title")
-_MARKS = ~(STOPS | shaped("lower", "Title", "Starter", "comma"))
+_MARKS = ~(STOPS | shaped("lower", "Title", "Starter", "comma", "semicolon"))
+_LETTERS = list(ascii_lowercase)
 _ROMAN = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"]
 _MARKER = re.compile(
-    rf"(?<!\S)(\(?)(?:\d\d?\.)*(\d\d?|[a-zA-Z]|{'|'.join(_ROMAN)})([.)])[ \t]+(?=\S)"
+    rf"(?<!\S)(\(?)(?:\d\d?\.)*(\d\d?\d?|[a-zA-Z]|(?i:{'|'.join(_ROMAN)}))(\.?\)|\.)[ \t]+(?=\S)"
 )
 _FOOTNOTED_END = re.compile(
-    r"""[.?!]["”)]?(?:(?:\[[\w ,–-]{1,20}\]){1,20}"""
+    r"""[.?!]["”’)]?(?:(?:\[[\w ,–-]{1,20}\]| \[[\d ,–-]{1,20}\]){1,20}"""
     r"|\d{1,3}(?:[,–-]\d{1,3}){0,20}|[¹²³⁰⁴-⁹*†‡,]{1,9}(?<!,))"
-    r"[^\S\r\n]*+(?:\r\n?|\n)?[^\S\r\n]*+(?<=\s)(?=[^\sa-z])"
+    r"(?:\s++(?![a-z])|\s*\Z)"
 )
 
 
@@ -40,8 +41,10 @@ def apply_layout(starts: Bools, tokens: Tokens, shapes: Ints) -> None:
 
 def _attach_footnotes(starts: Bools, tokens: Tokens, shapes: Ints) -> None:
     """A sentence ends after a footnote's mark that follows its stop, as in `it rose.12 Then`."""
-    stops = (~tokens.spaced[1:-1] & STOPS.take(shapes[:-1])).nonzero()[0]
-    for stop in stops[_MARKS[shapes[stops + 1]] & ~tokens.spaced[stops]].tolist():
+    stops = (STOPS.take(shapes[:-1]) & ~tokens.spaced[:-2]).nonzero()[0]
+    following = shapes[stops + 1]
+    marked = np.where(tokens.spaced[stops + 1], IS["opener"][following], _MARKS[following])
+    for stop in stops[marked].tolist():
         if match := _FOOTNOTED_END.match(tokens.text, tokens.ends[stop] - 1):
             after = tokens.starts.searchsorted(match.end())
             starts[stop + 1 : after], starts[after] = False, True
@@ -62,12 +65,12 @@ def _deliberate_breaks(tokens: Tokens, shapes: Ints) -> Ints:
     first, above, below = edges[1:-1], widths[:-1], widths[1:]
     filled = above + 1 + tokens.ends[first] - tokens.starts[first]
     unwrapped = np.maximum(above, below) > _WIDEST_WRAP
-    short = (below >= _FULL_LINE) & (2 * filled < below) & ~LOWER[shapes[edges[:-2]]]
+    short = (below >= _FULL_LINE) & (2 * filled < below) & ~IS["lower"][shapes[edges[:-2]]]
     # A dash may start a wrapped line by chance, but hardly two lines in a row.
-    dashes = _DASH[shapes[edges[:-1]]]
+    dashes = IS["dash"][shapes[edges[:-1]]]
     pairs = dashes[:-1] & dashes[1:] & (tokens.line_breaks[first] == 1)
-    bullets = _BULLET[shapes[first]] | pairs | np.append(pairs[1:], False)
-    chosen: Ints = first[bullets | ((unwrapped | short) & ~LOWER[shapes[first]])]
+    bullets = IS["bullet"][shapes[first]] | pairs | np.append(pairs[1:], False)
+    chosen: Ints = first[bullets | ((unwrapped | short) & ~IS["lower"][shapes[first]])]
     return chosen
 
 
@@ -83,31 +86,37 @@ class _Marker(NamedTuple):
 
 def _list_items(starts: Bools, tokens: Tokens, shapes: Ints) -> list[_Marker]:
     """The markers that begin a sentence anyway, and those that count on from one another."""
-    items, lists = [], dict[str, list[_Marker]]()
+    items, latest = [], dict[str, _Marker]()
     for marker in _markers(tokens, shapes):
-        first, earlier = marker.first, lists.get(marker.style)
+        first, earlier = marker.first, latest.get(marker.style)
         on_new_line = tokens.line_breaks[first] > 0
         if (
             earlier
-            and any(number - 1 in earlier[-1].numbers for number in marker.numbers)
-            and 0 < first - earlier[-1].after < _LONGEST_ITEM
-            and tokens.line_breaks[earlier[-1].after : first + 1].max() < 2
+            and _counts_on(earlier, marker, on_new_line)
+            and 0 < first - earlier.after < _LONGEST_ITEM
+            and tokens.line_breaks[earlier.after : first + 1].max() < 2
             and (on_new_line or not _is_in_running_list(marker, tokens, shapes))
         ):
-            items += [earlier[-1], marker]
-            earlier.append(marker)
-        elif on_new_line or starts[first] or _COLON[shapes[first - 1]]:
-            lists[marker.style] = [marker]
-            introduced = on_new_line and _COLON[shapes[first - 1]]
+            items += [earlier, marker]
+            latest[marker.style] = marker
+        elif on_new_line or starts[first] or IS["colon"][shapes[first - 1]]:
+            latest[marker.style] = marker
+            introduced = on_new_line and IS["colon"][shapes[first - 1]]
             if starts[first] or introduced:
                 items.append(marker)
     return items
 
 
+def _counts_on(earlier: _Marker, marker: _Marker, on_new_line: bool) -> bool:
+    """Markdown lets every line of a list have the number 1."""
+    is_next = any(number - 1 in earlier.numbers for number in marker.numbers)
+    return is_next or (on_new_line and earlier.numbers == marker.numbers == {1})
+
+
 def _is_in_running_list(marker: _Marker, tokens: Tokens, shapes: Ints) -> bool:
     """It goes on with a sentence, as in `for (1) cost, and (2) time`."""
     follows_link = tokens.word(marker.first - 1) in (",", ";", "and", "or")
-    return follows_link and bool(LOWER[shapes[marker.after]])
+    return follows_link and bool(IS["lower"][shapes[marker.after]])
 
 
 def _markers(tokens: Tokens, shapes: Ints) -> list[_Marker]:
@@ -115,22 +124,22 @@ def _markers(tokens: Tokens, shapes: Ints) -> list[_Marker]:
     ends = (_MARKER_ENDS.take(shapes) & tokens.spaced[1:]).nonzero()[0]
     firsts = ends - ~tokens.spaced[ends]
     firsts -= ~tokens.spaced[firsts]
-    short = tokens.ends[ends] - tokens.starts[firsts] <= np.where(LOWER[shapes[firsts]], 4, 9)
+    short = tokens.ends[ends] - tokens.starts[firsts] <= np.where(IS["lower"][shapes[firsts]], 4, 9)
     markers = []
     for first, last in zip(firsts[short].tolist(), ends[short].tolist(), strict=True):
         if match := _MARKER.match(tokens.text, tokens.starts[first]):
             opener, counter, closer = match.groups()
-            if counter.isdecimal():
-                style, numbers = "1", {int(counter)}
-            else:
-                style = "a" if counter.islower() else "A"
-                numbers = {ord(counter[0].lower()) - ord("a") + 1} if len(counter) == 1 else set()
-                numbers |= (
-                    {_ROMAN.index(counter.lower()) + 1} if counter.lower() in _ROMAN else set()
-                )
+            style = "1" if counter.isdecimal() else "a" if counter.islower() else "A"
+            numbers = _numbers(counter.lower())
             if last + 1 < len(tokens) and tokens.line_breaks[last + 1] == 0:
                 markers.append(_Marker(first, last + 1, opener + style + closer, numbers))
     return markers
+
+
+def _numbers(counter: str) -> set[int]:
+    if counter.isdecimal():
+        return {int(counter)}
+    return {x.index(counter) + 1 for x in (_LETTERS, _ROMAN) if counter in x}
 
 
 def _divide_runs(starts: Bools, tokens: Tokens) -> None:

@@ -2,23 +2,29 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
-from tagger.core.arrays import Ints
-from tagger.core.batch import Batch, look_up
+from tagger.core.arrays import Bools
+from tagger.core.batch import Batch
+from tagger.core.vocabulary import Vocabulary
 from tagger.models.decoder import Allowed, Decoder
 from tagger.models.segmentation import MultiwordModel, Pattern
 from tagger.segment.chunks import is_indivisible, word_key
-from tagger.segment.memo import Memo
-from tagger.segment.tokens import Pieces, Tokens
+from tagger.segment.tokens import Tokens
+from tagger.segment.types import Pieces
 
-WHOLE, LISTED = "whole", "listed"
-"""The model's labels, besides the numbers of the patterns."""
+CONTEXT, WHOLE, LISTED = LABELS = "context", "whole", "listed"
+"""The model's labels, besides the numbers of the patterns.
+
+A token that has no reading is only context. If it counted as whole, it would tip the doubtful ones.
+"""
 COLUMNS = ("shortest", "longest")
 REACH = 2
 SHORTEST_STEM = 2
+_REMEMBERED_TOKENS = 1 << 16
 
 
 class Readings:
@@ -45,7 +51,8 @@ class Readings:
         """The token, and the labels of its shortest and longest readings that are known words."""
         readings = sorted(self.of(token).items(), key=lambda item: len(item[1]))
         known = [label for label, words in readings if all(map(is_known, words.split("\t")))]
-        return (token, known[0], known[-1]) if known else (token, "", "")
+        known = known or [WHOLE if readings else CONTEXT]
+        return token, known[0], known[-1]
 
 
 class MultiwordSplitter:
@@ -54,44 +61,37 @@ class MultiwordSplitter:
         self._labels = learned.model.tagset.labels
         self._whole = self._labels.index(WHOLE)
         self._readings = Readings(learned.patterns, learned.listed)
-        self._choices = Memo(self._choices_for)
-        is_known = learned.known_words.__contains__
-        self._observed = Memo(lambda token: self._readings.observed(token, is_known))
+        self._view = lru_cache(_REMEMBERED_TOKENS)(self._view_of)
 
     def revise(self, tokens: Tokens) -> Tokens:
-        choices = list(map(self._choices.__getitem__, tokens.types))
-        at = np.fromiter(map(bool, choices), bool).take(tokens.type_ids).nonzero()[0]
+        at = tokens.values(self._is_divisible).nonzero()[0]
         if not len(at):
             return tokens
         near, bounds = tokens.around(at, REACH)
-        used, type_ids = np.unique(tokens.type_ids[near], return_inverse=True)
-        allowed = np.zeros((len(used), len(self._labels)), bool)
-        for row, i in zip(allowed, used.tolist(), strict=True):
-            row[choices[i] or self._whole] = True
-        seen = list(map(self._observed.__getitem__, look_up(tokens.types, used)))
-        batch = Batch(seen, type_ids.astype(np.int32), bounds)
-        label_ids = self._decoder.predict(batch, allowed=Allowed(allowed, type_ids)).label_ids
-        return self._divide(
-            tokens, near[label_ids != self._whole], label_ids[label_ids != self._whole]
-        )
-
-    def _choices_for(self, token: str) -> list[int]:
-        """The labels that a token may take, or none if it can only be whole."""
-        labels = list(self._readings.of(token))
-        if labels and word_key(token) not in self._learned.never_whole:
-            labels.append(WHOLE)
-        return list(map(self._labels.index, labels))
-
-    def _divide(self, tokens: Tokens, at: Ints, label_ids: Ints) -> Tokens:
-        sizes = len(tokens.types), len(self._labels)
-        cases = np.ravel_multi_index((tokens.type_ids[at], label_ids), sizes)
-        cases, which = np.unique(cases, return_inverse=True)
+        types, type_ids = tokens.types.distinct(tokens.type_ids[near])
+        seen, choices = zip(*map(self._view, types), strict=True)
+        allowed = Allowed(np.array(choices), type_ids)
+        label_ids = self._decoder.predict(Batch(seen, type_ids, bounds), allowed=allowed).label_ids
+        chosen = (label_ids != self._whole).nonzero()[0]
+        cases = Vocabulary[tuple[int, int]]()
+        which = cases.add(zip(type_ids[chosen].tolist(), label_ids[chosen].tolist(), strict=True))
         words, shared = [], []
-        for type_id, label_id in zip(*np.unravel_index(cases, sizes), strict=True):
-            token = tokens.types[type_id]
+        for type_id, label_id in cases:
+            token = types[type_id]
             words.append(_spelled(token, self._readings.of(token)[self._labels[label_id]]))
             shared.append(self._learned.shares_offsets or "".join(words[-1]) != token)
-        return tokens.divide(at, words, which, np.array(shared, bool)[which])
+        divisions = tokens.types.number(words)[which]
+        return tokens.apply(divisions, near[chosen], np.array(shared, bool)[which])
+
+    def _is_divisible(self, token: str) -> bool:
+        return bool(self._readings.of(token))
+
+    def _view_of(self, token: str) -> tuple[tuple[str, ...], Bools]:
+        """What the model sees of a token, and which labels it may take."""
+        allowed, labels = np.zeros(len(self._labels), bool), self._readings.of(token)
+        allowed[list(map(self._labels.index, labels))] = True
+        allowed[self._whole] = not labels or word_key(token) not in self._learned.never_whole
+        return self._readings.observed(token, self._learned.known_words.__contains__), allowed
 
 
 def _spelled(token: str, reading: str) -> Pieces:

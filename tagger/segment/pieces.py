@@ -9,18 +9,17 @@ import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
-import regex
 
-from tagger.core.arrays import Bools, Ints, bounds_from
+from tagger.core.arrays import Bools, Ints
 from tagger.core.batch import Batch, look_up
 from tagger.core.vocabulary import Vocabulary
 from tagger.features.conventions import UNSPACED, plain_characters
 from tagger.kernels.hashing import hashed
 from tagger.models.decoder import Decoder
 from tagger.models.segmentation import TokenModel
-from tagger.segment.chunks import is_indivisible
-from tagger.segment.memo import Memo
-from tagger.segment.tokens import Pieces, Tokens
+from tagger.segment.chunks import compiled, is_indivisible
+from tagger.segment.tokens import Tokens
+from tagger.segment.types import Pieces
 
 STATES = 4
 JOINED, CUT, SPACED, SENTENCE_START = range(STATES)
@@ -31,10 +30,9 @@ PLACES = ("middle", "last", "first", "whole")
 """Each of the model's labels starts with one of these places in a token."""
 COLUMNS = ("kind", "state", "starting", "ending", "spanning")
 REACH = 2
-LONGEST_WORD = 6  # Longer words, in pieces, are not looked for in the text.
+LONGEST_WORD = 8  # Longer words, in pieces, are not looked for in the text.
 
-_UNSPACED = regex.compile(UNSPACED)
-_PIECE = regex.compile(rf"(?:(?!{UNSPACED})\p{{L}}[\p{{M}}\p{{Cf}}]*+)++|\d++|\X")
+_PIECE = rf"(?:(?!{UNSPACED})\p{{L}}[\p{{M}}\p{{Cf}}]*+)++|\d++|\X"
 _MULTIPLIER = 0x5851F42D4C957F2D
 
 
@@ -42,26 +40,23 @@ class PiecedText:
     """The pieces of some tokens, with each one's kind and the state of the gap before it."""
 
     def __init__(self, tokens: Tokens) -> None:
-        pieces = list(map(_pieces.__getitem__, tokens.types))
-        self.pieces = cut = tokens.divide_all(pieces, tokens.type_ids)
-        counts = np.fromiter(map(len, pieces), np.int64).take(tokens.type_ids)
+        self.pieces = cut = tokens.divide(_cut)
         self.states = np.full(len(cut) + 1, JOINED)
-        self.states[bounds_from(counts)] = CUT + tokens.spaced
+        self.states[cut.starts.searchsorted(tokens.starts)] = CUT + tokens.spaced[:-1]
         self.states[cut.bounds] = SENTENCE_START
-        self.kinds = list(map(_kinds.__getitem__, cut.types))
+        self.kinds, self._kind_ids = cut.types.distinct(cut.types.mapped(_kind, cut.type_ids))
 
     def gap_kinds(self, kinds: Vocabulary[str]) -> Ints:
         """An index into [kinds + 1, states, kinds + 1] for each gap but the two at the ends."""
         own = np.array([kinds.get(kind, len(kinds)) for kind in self.kinds], np.int64)
-        own = own.take(self.pieces.type_ids)
+        own = own.take(self._kind_ids)
         found: Ints = (own[:-1] * STATES + self.states[1:-1]) * (len(kinds) + 1) + own[1:]
         return found
 
     def runs(self, near: Ints) -> list[Ints]:
         """For n from 2 up, a hash of the n pieces that start at each of these, in lower case."""
-        used, ids = np.unique(self.pieces.type_ids[near], return_inverse=True)
-        own = hashed([piece.lower() for piece in look_up(self.pieces.types, used)])[ids]
-        runs = [own]
+        pieces, ids = self.pieces.types.distinct(self.pieces.type_ids[near])
+        runs = [own := hashed(list(map(str.lower, pieces)))[ids]]
         for length in range(2, LONGEST_WORD + 1):
             runs.append(runs[-1][:-1] * _MULTIPLIER + own[length - 1 :])
         return runs[1:]
@@ -79,24 +74,23 @@ class PiecedText:
             firsts = firsts[firsts + length <= run_ends[firsts]]
             columns[1, firsts] = columns[2, firsts + length - 1] = min(length, 4)
             columns[3, firsts[:, None] + np.arange(1, length)] = min(length, 4)
-        sizes = (len(self.kinds), 5, 5, 5, 5)
-        keys = np.ravel_multi_index((self.pieces.type_ids[near], *columns), sizes)
-        keys, type_ids = np.unique(keys, return_inverse=True)
-        ids, *values = np.unravel_index(keys, sizes)
-        fields = [look_up(self.pieces.types, ids), look_up(self.kinds, ids)]
-        fields += [look_up("01234", numbers) for numbers in values]
+        pieces, piece_ids = self.pieces.types.distinct(self.pieces.type_ids[near])
+        keys = np.ravel_multi_index((piece_ids, *columns), (len(pieces), 5, 5, 5, 5))
+        _, first, type_ids = np.unique(keys, return_index=True, return_inverse=True)
+        fields = [
+            look_up(pieces, piece_ids[first]),
+            look_up(self.kinds, self._kind_ids[near[first]]),
+        ]
+        fields += [look_up("01234", column[first]) for column in columns]
         return Batch(list(zip(*fields, strict=True)), type_ids.astype(np.int32), bounds)
 
 
 class PieceJoiner:
     def __init__(self, learned: TokenModel) -> None:
         self._decoder, self._words = Decoder(learned.model), learned.words
-        self._kinds = Vocabulary[str]()
-        gaps = [
-            (self._kinds[left], state, self._kinds[right])
-            for left, state, right in learned.doubtful
-        ]
-        self._doubtful = np.zeros((len(self._kinds) + 1, STATES, len(self._kinds) + 1), bool)
+        self._kinds = kinds = Vocabulary[str]()
+        gaps = [(kinds[left], state, kinds[right]) for left, state, right in learned.doubtful]
+        self._doubtful = np.zeros((len(kinds) + 1, STATES, len(kinds) + 1), bool)
         self._doubtful[tuple(zip(*gaps, strict=True))] = True
         self._goes_on = np.array([x.startswith(PLACES[:2]) for x in learned.model.tagset.labels])
 
@@ -119,19 +113,16 @@ class PieceJoiner:
 def _cut(token: str) -> Pieces:
     if (token.isascii() and token.isalpha()) or is_indivisible(token) or len(token.split()) > 1:
         return (token,)
-    return tuple(_PIECE.findall(token))
+    return tuple(compiled(_PIECE).findall(token))
 
 
 def _kind(piece: str) -> str:
     """A letter's case, or its script if that has no spaces; `0` for digits; or else the mark."""
     if is_indivisible(piece):
         return FIXED
-    if _UNSPACED.match(piece):
+    if not piece.isascii() and compiled(UNSPACED).match(piece):
         script = unicodedata.name(piece[0], "CJK").split()[0]
         return f"{script} 0" if piece[0].isnumeric() else script
     if piece[0].isalpha():
         return "X" if piece[0].isupper() else "x"
     return "0" if piece[0].isdecimal() else plain_characters(piece)
-
-
-_pieces, _kinds = Memo(_cut), Memo(_kind)

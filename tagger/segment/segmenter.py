@@ -10,11 +10,14 @@ from tagger.core.arrays import Ints, bounds_from
 from tagger.core.batch import Batch, Documents, Text
 from tagger.core.corpus import check_sentence_length
 from tagger.features.conventions import Conventions
+from tagger.models.decoder import Pool
 from tagger.models.segmentation import Segmentation
+from tagger.segment.chunks import ChunkSplitter
 from tagger.segment.multiwords import MultiwordSplitter
 from tagger.segment.pieces import PieceJoiner
 from tagger.segment.sentences import SentenceSplitter, default_splitter
-from tagger.segment.tokenizer import detach_periods, mend_wrapped_words, tokenize
+from tagger.segment.tokenizer import mend_words, settle_periods, tokenize
+from tagger.segment.types import TypeTable
 
 SEPARATOR = "\n\n"
 """What stands between two texts in a batch's `text.string`."""
@@ -41,15 +44,21 @@ class Segmenter:
         """
         self._conventions, self._vocabulary = conventions, vocabulary
         self._learned = learned or Segmentation()
+        self._chunks = ChunkSplitter(conventions) if conventions else None
+        self._tables = Pool(TypeTable)
 
     def segment(self, texts: Sequence[str], one_sentence_each: bool = False) -> Batch:
         """A batch with a document for each text. A text is divided as it would be alone.
 
         With `one_sentence_each`, every text is exactly one sentence, even if it is empty.
         """
-        tokens, places = tokenize(SEPARATOR.join(texts), self._conventions), text_starts(texts)
-        if self._conventions:
-            tokens = mend_wrapped_words(tokens, lambda word: word.lower() in self._known)
+        return self._tables.use(self._segment, texts, one_sentence_each)
+
+    def _segment(self, types: TypeTable, texts: Sequence[str], one_sentence_each: bool) -> Batch:
+        types.make_room()
+        tokens, places = tokenize(SEPARATOR.join(texts), self._chunks, types), text_starts(texts)
+        if self._chunks:
+            tokens = mend_words(tokens, self._is_known)
         first_tokens: Ints = tokens.starts.searchsorted(places)
         if one_sentence_each:
             bounds, documents = first_tokens, np.arange(len(first_tokens))
@@ -59,17 +68,15 @@ class Segmenter:
             documents = bounds.searchsorted(first_tokens)
         tokens = replace(tokens, bounds=bounds)
         if self._conventions:
-            tokens = detach_periods(tokens, self._conventions)
+            tokens = settle_periods(tokens, self._conventions, self._is_known)
         for model in self._word_models:
             tokens = model.revise(tokens)
+        ends = places[1:] - len(SEPARATOR)
         return Batch(
-            tokens.types,
-            tokens.type_ids,
+            *types.distinct(tokens.type_ids),
             tokens.bounds,
             text=Text(tokens.text, tokens.starts, tokens.ends),
-            documents=Documents(
-                range(len(texts)), documents, places[:-1], places[1:] - len(SEPARATOR)
-            ),
+            documents=Documents(range(len(texts)), documents, places[:-1], ends),
         )
 
     @cached_property
@@ -84,6 +91,9 @@ class Segmenter:
             *([PieceJoiner(tokens)] if tokens else []),
             *([MultiwordSplitter(multiwords)] if multiwords else []),
         ]
+
+    def _is_known(self, word: str) -> bool:
+        return word.lower() in self._known
 
     @cached_property
     def _known(self) -> frozenset[str]:

@@ -2,81 +2,91 @@
 
 import re
 from collections.abc import Callable
-from functools import cache, lru_cache
-from operator import itemgetter
+from functools import cache
 
 import numpy as np
 
-from tagger.core.arrays import Bools, code_points, distinct
+from tagger.core.arrays import Bools
 from tagger.core.corpus import check_strings
-from tagger.core.vocabulary import Vocabulary
 from tagger.features.conventions import Conventions
 from tagger.limits import MAX_TOKEN_CHARACTERS
-from tagger.segment.chunks import ChunkSplitter
-from tagger.segment.memo import Memo
-from tagger.segment.tokens import Pieces, Tokens
+from tagger.segment.chunks import LONGEST_ABBREVIATION, ChunkSplitter
+from tagger.segment.tokens import Tokens
+from tagger.segment.types import Pieces, TypeTable
+
+IsKnown = Callable[[str], bool]
+"""Whether the training corpus has a word, in any case."""
 
 _BLANKS = " \t\r\n"
 _LAST_SPACE = ord("\N{IDEOGRAPHIC SPACE}")
 # Zero-width spaces part words. Joiners and direction marks belong to a word, if there is one.
-_INVISIBLE = re.compile(r"[\u200b\ufeff]|(?<!\S)[\u200c-\u200f\u2060](?!\S)")
-_APOSTROPHES, _HYPHENS = frozenset("'’‘"), frozenset("-‐")
+_INVISIBLE = r"[\u200b\ufeff]|(?<!\S)[\u200c-\u200f\u2060](?!\S)"
+_APOSTROPHES, _HYPHENS, _PERIOD = frozenset("'’‘"), frozenset("-‐"), frozenset(".")
 _QUOTATION_TOKENS = 100  # How far to look for the mark that opened a quotation.
 
 
-def tokenize(text: str, conventions: Conventions | None) -> Tokens:
-    """Divide text as a corpus with these conventions would; with None, at spaces and tabs only."""
-    chunks, shown = Vocabulary[str](), text
-    if conventions and any(map(text.__contains__, "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff")):
-        shown = _INVISIBLE.sub(" ", text)
-    chunk_ids = chunks.add(shown.split() if conventions else re.findall(f"[^{_BLANKS}]+", text))
-    is_space = _spaces(conventions is None).take(code_points(f" {shown} "), mode="clip")
-    edges = (is_space[1:] != is_space[:-1]).nonzero()[0]
-    places = edges[0::2], edges[1::2], np.array([0, len(chunk_ids)])
-    if conventions is None:
-        tokens = Tokens(text, list(chunks), chunk_ids, *places)
-    else:
-        pieces = list(map(_splitter(conventions).__getitem__, chunks))
-        types = Vocabulary[str]()  # A chunk such as `word,` is no type: its first piece stands in.
-        type_ids = types.add(map(itemgetter(0), pieces)).take(chunk_ids)
-        tokens = Tokens(text, list(types), type_ids, *places).divide_all(pieces, chunk_ids)
-        tokens = tokens.join(np.array(_dropped_letters(tokens), np.int64))
-    if (
-        len(text) > MAX_TOKEN_CHARACTERS
-        and max(map(len, tokens.types), default=0) > MAX_TOKEN_CHARACTERS
-    ):
-        check_strings(tokens.types, "token")
+def tokenize(text: str, splitter: ChunkSplitter | None, types: TypeTable) -> Tokens:
+    """The tokens of a text, as one sentence. With no `splitter`, only blanks part them."""
+    shown = text
+    if splitter and any(map(text.__contains__, "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff")):
+        shown = re.sub(_INVISIBLE, " ", text)
+    chunk_ids, starts, ends = types.add_chunks(shown, _spaces(splitter is None))
+    tokens = Tokens(text, types, chunk_ids, starts, ends, np.array([0, len(chunk_ids)]))
+    if splitter:
+        tokens = tokens.divide(splitter.split)
+    if len(text) > MAX_TOKEN_CHARACTERS:
+        too_long = (tokens.ends - tokens.starts > MAX_TOKEN_CHARACTERS).nonzero()[0]
+        check_strings(list(map(tokens.word, too_long.tolist())), "token")
     return tokens
 
 
-def mend_wrapped_words(tokens: Tokens, is_known: Callable[[str], bool]) -> Tokens:
-    """Join a word that a hyphen divides at the end of a line, unless it is two known words."""
+def mend_words(tokens: Tokens, is_known: IsKnown) -> Tokens:
+    """Join what the chunks alone cannot show to be one word."""
+    gaps = _wrapped_words(tokens, is_known) + _dropped_letters(tokens, is_known)
+    return tokens.join(np.array(gaps, np.int64))
+
+
+def _wrapped_words(tokens: Tokens, is_known: IsKnown) -> list[int]:
+    """The gaps in a word that a hyphen divides at a line's end, unless it is two known words."""
     gaps: list[int] = []
     for gap in (tokens.line_breaks == 1).nonzero()[0].tolist():
-        if tokens.text[tokens.ends[gap - 1] - 1] in "-‐\N{SOFT HYPHEN}":
+        hyphen = tokens.ends[gap - 1] - 1
+        if tokens.text[hyphen] in "-‐\N{SOFT HYPHEN}":
             first = gap - 1 - (tokens.word(gap - 1) in _HYPHENS and not tokens.spaced[gap - 1])
-            head, tail = (
-                tokens.text[tokens.starts[first] : tokens.ends[gap - 1] - 1],
-                tokens.word(gap),
-            )
+            head, tail = tokens.text[tokens.starts[first] : hyphen], tokens.word(gap)
             if head.isalpha() and tail.isalpha() and tail.islower():
                 apart = tail in ("and", "or", "to") or (is_known(head) and is_known(tail))
                 if is_known(head + tail) or not apart:
                     gaps += range(first + 1, gap + 1)
-    return tokens.join(np.array(gaps, np.int64))
+    return gaps
 
 
-def detach_periods(tokens: Tokens, conventions: Conventions) -> Tokens:
-    """Give a sentence that ends in an abbreviation its period; in some corpora, give each one."""
-    at = np.arange(len(tokens)) if conventions.splits_periods else distinct(tokens.bounds)[1:] - 1
-    at = at[code_points(tokens.text)[tokens.ends[at] - 1] == ord(".")]
-    at = at[tokens.ends[at] - tokens.starts[at] > 1]
-    dotted = {i: word for i in at.tolist() if (word := tokens.word(i)).strip(".!?…")}
-    pieces = [(word[:-1], ".") for word in dotted.values()]
-    return tokens.divide(np.fromiter(dotted, np.int64), pieces, np.arange(len(pieces)))
+def settle_periods(tokens: Tokens, conventions: Conventions, is_known: IsKnown) -> Tokens:
+    """Once the sentences are known: a period that ends one is a token, and others end words."""
+    if conventions.splits_periods:
+        return tokens.divide(_without_period)
+    lasts = tokens.bounds[1:][tokens.bounds[1:] > tokens.bounds[:-1]] - 1
+    is_inner = tokens.are(_PERIOD)
+    is_inner[lasts] = False
+    inner = (is_inner & ~tokens.spaced[:-1] & tokens.spaced[1:]).nonzero()[0].tolist()
+    if gaps := [i for i in inner if _ends_abbreviation(tokens, i, is_known)]:
+        tokens = tokens.join(np.array(gaps))
+        lasts -= np.searchsorted(gaps, lasts)
+    return tokens.divide(_without_period, lasts)
 
 
-def _dropped_letters(tokens: Tokens) -> list[int]:
+def _ends_abbreviation(tokens: Tokens, period: int, is_known: IsKnown) -> bool:
+    before, after = tokens.word(period - 1), tokens.word(period + 1)[0]
+    if not before.isalpha() or len(before) > LONGEST_ABBREVIATION:
+        return False
+    return after.isdecimal() or after in "([§" or (after.islower() and not is_known(before))
+
+
+def _without_period(token: str) -> Pieces:
+    return (token[:-1], ".") if token[-1] == "." and token.strip(".!?…") else (token,)
+
+
+def _dropped_letters(tokens: Tokens, is_known: IsKnown) -> list[int]:
     """The gaps before an apostrophe that ends a word such as `runnin'`, and no quotation."""
     if "in'" not in tokens.text and "in’" not in tokens.text:
         return []
@@ -86,17 +96,16 @@ def _dropped_letters(tokens: Tokens) -> list[int]:
         if tokens.spaced[mark] and not tokens.spaced[mark + 1]:
             opened = mark
         elif not tokens.spaced[mark]:
-            near = opened is not None and mark - opened < _QUOTATION_TOKENS
-            if near and paragraphs[mark] == paragraphs[opened]:
-                opened = None
-            elif tokens.word(mark - 1).endswith("in"):
+            word, near = (
+                tokens.word(mark - 1),
+                opened is not None and mark - opened < _QUOTATION_TOKENS,
+            )
+            may_close = near and paragraphs[mark] == paragraphs[opened]
+            if word.endswith("in") and (not may_close or (len(word) > 4 and is_known(word + "g"))):
                 gaps.append(mark)
+            else:
+                opened = None
     return gaps
-
-
-@lru_cache(maxsize=4)
-def _splitter(conventions: Conventions) -> Memo[Pieces]:
-    return Memo(ChunkSplitter(conventions).split)
 
 
 @cache

@@ -1,27 +1,23 @@
 """Tokens and sentences while they are being decided, and the ways to revise them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 
 from tagger.core.arrays import Bools, Ints, bounds_from, code_points, ranges
-from tagger.core.batch import look_up
-from tagger.core.vocabulary import Vocabulary
-
-Pieces = tuple[str, ...]
+from tagger.segment.types import Pieces, TypeTable
 
 _CR, _LF = ord("\r"), ord("\n")
 
 
 @dataclass(frozen=True)
 class Tokens:
-    """Token i is `types[type_ids[i]]`, at `text[starts[i] : ends[i]]`. Gap i lies before it."""
+    """Token i has the type `type_ids[i]` and lies at `text[starts[i] : ends[i]]`, after gap i."""
 
     text: str
-    types: list[str]
+    types: TypeTable
     type_ids: Ints
     starts: Ints
     ends: Ints
@@ -52,44 +48,42 @@ class Tokens:
         return breaks
 
     def word(self, i: int) -> str:
-        return self.types[int(self.type_ids[i])]
+        return self.types.strings[int(self.type_ids[i])]
 
-    def are(self, words: Sequence[str] | frozenset[str]) -> Bools:
+    def values(self, function: Callable[[str], int]) -> Ints:
+        """`function` of each token, which is called only once for each type."""
+        return self.types.values(function, self.type_ids)
+
+    def are(self, words: frozenset[str]) -> Bools:
         """Which tokens are one of these words."""
-        return np.fromiter(map(words.__contains__, self.types), bool).take(self.type_ids)
+        return self.values(words.__contains__).astype(bool)
 
-    def divide(
-        self, at: Ints, pieces: Sequence[Pieces], which: Ints, shared: Bools | None = None
-    ) -> "Tokens":
-        """Replace each token `at[j]` with `pieces[which[j]]`, which spell it out.
+    def divide(self, function: Callable[[str], Pieces], at: Ints | None = None) -> "Tokens":
+        """Replace all tokens, or those `at` some places, with the pieces that `function` gives."""
+        divisions = self.types.divisions(
+            function, self.type_ids if at is None else self.type_ids[at]
+        )
+        divided = divisions.nonzero()[0]
+        return self.apply(divisions[divided], divided if at is None else at[divided])
+
+    def apply(self, divisions: Ints, at: Ints, shared: Bools | None = None) -> "Tokens":
+        """Divide each token `at[j]` by `divisions[j]`, whose pieces spell it out.
 
         Where `shared[j]` is true, they need not: they all keep the offsets of the whole token.
         """
         if not len(at):
             return self
-        types = Vocabulary.of(self.types)
-        piece_ids = types.add(chain.from_iterable(pieces))
-        first = bounds_from(np.fromiter(map(len, pieces), np.int64))
-        edges = bounds_from(np.fromiter(map(len, chain.from_iterable(pieces)), np.int64))
-        counts, copies = first[which + 1] - first[which], np.ones(len(self), np.int64)
+        counts, piece_ids, piece_starts, piece_ends = self.types.pieces(divisions)
+        copies = np.ones(len(self), np.int64)
         copies[at] = counts
-        type_ids, starts, ends = (x.repeat(copies) for x in (self.type_ids, self.starts, self.ends))
-        moved = bounds_from(copies)
-        places, chosen = ranges(moved[at], counts), ranges(first[which], counts)
-        type_ids[places] = piece_ids[chosen]
+        moved, sources = bounds_from(copies), np.arange(len(self)).repeat(copies)
+        type_ids, starts, ends = (x.take(sources) for x in (self.type_ids, self.starts, self.ends))
+        places = ranges(moved[at], counts)
+        type_ids[places] = piece_ids
         own = slice(None) if shared is None else ~shared.repeat(counts)
-        origins = starts[places] - edges[first[which]].repeat(counts)
-        starts[places[own]] = (origins + edges[chosen])[own]
-        ends[places[own]] = (origins + edges[chosen + 1])[own]
-        return Tokens(self.text, list(types), type_ids, starts, ends, moved[self.bounds])
-
-    def divide_all(self, pieces: Sequence[Pieces], which: Ints) -> "Tokens":
-        """Replace each token i with `pieces[which[i]]`, if those are more than one."""
-        divided = np.fromiter(map(len, pieces), np.int64) > 1
-        at = divided.take(which).nonzero()[0]
-        return self.divide(
-            at, look_up(pieces, divided.nonzero()[0]), divided.cumsum()[which[at]] - 1
-        )
+        origins = starts[places := places[own]]
+        starts[places], ends[places] = origins + piece_starts[own], origins + piece_ends[own]
+        return Tokens(self.text, self.types, type_ids, starts, ends, moved[self.bounds])
 
     def join(self, gaps: Ints) -> "Tokens":
         """Make one token of those on either side of each of these gaps."""
@@ -98,18 +92,11 @@ class Tokens:
         is_open = np.ones(len(self) + 1, bool)
         is_open[gaps] = False
         kept = is_open.nonzero()[0]
-        type_ids, starts, ends = (
-            self.type_ids[kept[:-1]],
-            self.starts[kept[:-1]],
-            self.ends[kept[1:] - 1],
-        )
-        joined, types = (np.diff(kept) > 1).nonzero()[0], Vocabulary.of(self.types)
+        type_ids, starts = self.type_ids[kept[:-1]], self.starts[kept[:-1]]
+        ends, joined = self.ends[kept[1:] - 1], (np.diff(kept) > 1).nonzero()[0]
         extents = map(slice, starts[joined].tolist(), ends[joined].tolist())
-        type_ids[joined] = types.add(map(self.text.__getitem__, extents))
-        bounds = kept.searchsorted(self.bounds)
-        return replace(
-            self, types=list(types), type_ids=type_ids, starts=starts, ends=ends, bounds=bounds
-        )
+        type_ids[joined] = self.types.add(map(self.text.__getitem__, extents))
+        return Tokens(self.text, self.types, type_ids, starts, ends, kept.searchsorted(self.bounds))
 
     def around(self, at: Ints, reach: int) -> tuple[Ints, Ints]:
         """The tokens within `reach` of these in their sentences, and the bounds of their runs.

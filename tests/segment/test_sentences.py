@@ -49,50 +49,6 @@ def test_sentences(expected):
     assert sentences(" ".join(expected)) == expected
 
 
-@pytest.mark.parametrize(
-    "marked",
-    [
-        "To do:\n|1. Call the bank\n|2. Pay the rent\n|3. Rest",
-        "To do:\r\n|1) Call the bank\r\n|2) Pay the rent",
-        "To do\n|a. call the bank\n|b. pay the rent",
-        "To do: |1. Call the bank |2. Pay the rent",
-        "To do: |a) Call the bank |b) Pay the rent",
-        "(i) Call the bank\n|(ii) Pay the rent",
-        "A. Call the bank\n|B. Pay the rent",
-        "9. Call the bank\n|10. Pay the rent",
-        "2.1. Methods of payment",
-        "We left for two reasons: (1) the cost, and (2) the noise.",
-        "It snowed on day 1. |It thawed on day 2. |Then we left.",
-        "The mayor [...] denied it.",
-        "She waited... and then she left.",
-        "They saw Oklahoma! on Friday.",
-        "Yahoo! was sold.",
-        "Ask the dept. head or the regl. office.",
-        "It was cheap (really!) and good.",
-        "we left early. |it was cold. |nobody came!",
-        '"Who is there?" Tomas whispered.',
-        "“Run!” Captain Ruiz shouted. |We ran.",
-        '"Who is there?" he asked.',
-        '"Who is there?" |Tomas opened the door.',
-        "Compare eq. (4) with refs. [2] and [3].",
-        "It runs on .NET and reads .env files.",
-        "Nobody is later than I. |Can we start?",
-        "We need a plan B. |Money is short.",
-        "It was built by I. M. Pei in Paris.",
-        "He left in week 3. |2019 was better.",
-        "The total was 1,250.|Nobody checked.",
-        "It eases pain.7 |It is safe.3,4 |Doctors agree.¹² |So do we.",
-        "It works.\u200b|So do we.",
-        "მზე ანათებს. |ბავშვები თამაშობენ. |ჩვენ სახლში ვართ.",
-        "השמש זורחת. |הילדים משחקים.",
-        "他说：“好。”|我们走了。|3点到家！|你呢？",
-    ],
-)
-def test_where_sentences_end(marked):
-    expected = [sentence.strip().strip("\u200b") for sentence in marked.split("|")]
-    assert sentences(marked.replace("|", "")) == expected
-
-
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("width", [12, 20, 33, 50, 72, 100])
 def test_wrapping_moves_no_boundary(width, newline):

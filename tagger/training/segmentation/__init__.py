@@ -9,14 +9,16 @@ from tagger.core.arrays import Ints, bounds_from, bounds_of, distinct
 from tagger.core.batch import NO_OFFSET, Text, look_up, word_of
 from tagger.core.corpus import Corpus
 from tagger.features.conventions import Conventions
-from tagger.models.model import Model
+from tagger.models.pipeline import Pipeline
 from tagger.models.segmentation import Segmentation
+from tagger.segment.chunks import ChunkSplitter
 from tagger.segment.pieces import PiecedText
 from tagger.segment.sentences import default_splitter
-from tagger.segment.tokenizer import detach_periods, mend_wrapped_words, tokenize
+from tagger.segment.tokenizer import mend_words, settle_periods, tokenize
 from tagger.segment.tokens import Tokens
+from tagger.segment.types import TypeTable
 from tagger.training.segmentation.multiwords import learn_multiwords
-from tagger.training.segmentation.sentences import learn_sentences
+from tagger.training.segmentation.sentences import fit_sentences, learn_sentences
 from tagger.training.segmentation.tokens import learn_tokens
 
 
@@ -35,7 +37,7 @@ def learn_segmentation(
     if text.is_gold and not sentences:
         sentences = learn_sentences(tokens, default_splitter())
 
-    tokens = detach_periods(tokens, conventions)
+    tokens = settle_periods(tokens, conventions, lambda word: False)
     starts, shares_offsets = _word_starts(gold, text, tokens)
     pieced = PiecedText(tokens)
     begins = np.append(np.isin(pieced.pieces.starts, starts), True)
@@ -49,13 +51,13 @@ def learn_segmentation(
     )
 
 
-def learn_default_sentences(treebank: Corpus) -> Model:
+def learn_default_sentences(treebank: Corpus) -> Pipeline:
     """The bundled sentence model, from a large treebank that the default conventions suit."""
     assert treebank.text
     gold, text = with_own_text(treebank, treebank.text)
-    learned = learn_sentences(_in_gold_sentences(gold, text, Conventions()), None)
-    assert learned
-    return learned.model
+    learned = fit_sentences(_in_gold_sentences(gold, text, Conventions()))
+    usual = replace(learned, candidates=[], overruled=[])
+    return Pipeline(usual.model, segmentation=Segmentation(usual))
 
 
 def with_own_text(corpus: Corpus, text: Text) -> tuple[Corpus, Text]:
@@ -93,7 +95,8 @@ def _invented_text(corpus: Corpus, conventions: Conventions) -> Text | None:
 
 def _in_gold_sentences(gold: Corpus, text: Text, conventions: Conventions) -> Tokens:
     """The tokens that the rules find, in the sentences that the corpus has."""
-    tokens = mend_wrapped_words(tokenize(text.string, conventions), lambda word: False)
+    tokens = tokenize(text.string, ChunkSplitter(conventions), TypeTable())
+    tokens = mend_words(tokens, lambda word: False)
     firsts = tokens.starts.searchsorted(text.start[gold.bounds[:-1]])
     return replace(tokens, bounds=distinct(np.append(firsts, [0, len(tokens)])))
 

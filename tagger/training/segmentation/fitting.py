@@ -1,7 +1,6 @@
 """Training one of the segmenter's taggers."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from tagger.core.batch import Batch, Column
 from tagger.core.corpus import UNNAMED, Corpus
@@ -15,6 +14,8 @@ from tagger.models.model import Model
 from tagger.training.fit import fit
 from tagger.training.settings import settings_for
 
+_TOKENS_TO_SEE = 120_000  # More epochs than it takes to see this many gain little on dev sets.
+
 
 def parse_templates(templates: str, columns: Sequence[str]) -> list[str]:
     """Templates that commas part, in which feature columns go by name and `[0]` may be left out."""
@@ -27,14 +28,9 @@ def parse_templates(templates: str, columns: Sequence[str]) -> list[str]:
 
 
 def fit_tagger(
-    kind_name: str,
-    templates: list[str],
-    seen: Batch,
-    labels: Column,
-    old: Model | None = None,
-    **settings: float,
+    kind_name: str, templates: list[str], seen: Batch, labels: Column, **settings: float
 ) -> Model:
-    """A model of the labels, from these templates or else going on from an `old` model."""
+    """A model of the labels, from these templates."""
     kind, corpus = (
         KINDS[kind_name],
         Corpus(seen.types, seen.type_ids, seen.bounds, {UNNAMED: labels}),
@@ -45,5 +41,6 @@ def fit_tagger(
         Lexicon([], CooMatrix.none()),
         feature_columns=seen.feature_columns,
     )
-    chosen = settings_for(kind, settings, corpus.token_count)
-    return fit(kind, chosen, replace(old.featurizer) if old else blank, corpus, old=old)
+    epochs = min(max(_TOKENS_TO_SEE // corpus.token_count, 4), 20)
+    chosen = settings_for(kind, {"epochs": epochs, **settings}, corpus.token_count)
+    return fit(kind, chosen, blank, corpus)

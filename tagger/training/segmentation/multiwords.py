@@ -7,11 +7,20 @@ from difflib import SequenceMatcher
 import numpy as np
 
 from tagger.core.arrays import Ints
-from tagger.core.batch import Batch, Column, look_up
+from tagger.core.batch import Batch, Column
 from tagger.core.vocabulary import Vocabulary
 from tagger.models.segmentation import MultiwordModel, Pattern
 from tagger.segment.chunks import word_key
-from tagger.segment.multiwords import COLUMNS, LISTED, REACH, SHORTEST_STEM, WHOLE, Readings
+from tagger.segment.multiwords import (
+    COLUMNS,
+    CONTEXT,
+    LABELS,
+    LISTED,
+    REACH,
+    SHORTEST_STEM,
+    WHOLE,
+    Readings,
+)
 from tagger.segment.tokens import Tokens
 from tagger.training.segmentation.fitting import fit_tagger, parse_templates
 
@@ -38,17 +47,16 @@ def learn_multiwords(
         return None
     truth = {i: word_key("\t".join(words[firsts[i] : firsts[i + 1]])) for i in several}
     divided = Counter((word_key(tokens.word(i)), reading) for i, reading in truth.items())
-    keys = list(map(word_key, tokens.types))
-    whole = set(look_up(keys, np.unique(np.delete(tokens.type_ids, several))))
-    patterns = _productive_patterns(divided, set(keys))
+    whole = set(map(word_key, tokens.types.distinct(np.delete(tokens.type_ids, several))[0]))
+    patterns = _productive_patterns(divided, whole.union(key for key, _ in divided))
     by_pattern, listed = Readings(patterns, {}), dict[str, str]()
     for (key, reading), _ in divided.most_common():
         if reading not in by_pattern.of(key).values():
             listed.setdefault(key, reading)
     readings = Readings(patterns, listed)
 
-    labels = Vocabulary.of([WHOLE, LISTED, *map(str, range(len(patterns)))])
-    label_ids = np.zeros(len(tokens), np.int32)
+    labels = Vocabulary.of([*LABELS, *map(str, range(len(patterns)))])
+    label_ids = tokens.values(lambda token: labels[WHOLE if readings.of(token) else CONTEXT])
     for i, reading in truth.items():
         options = readings.of(tokens.word(i))
         label_ids[i] = labels[next((x for x in options if options[x] == reading), LISTED)]
@@ -62,12 +70,9 @@ def learn_multiwords(
         own = {word_key(token)}
         return readings.observed(token, lambda word: word in sources and sources[word] != own)
 
-    divisible = np.array([bool(readings.of(token)) for token in tokens.types])
-    near, bounds = tokens.around(divisible[tokens.type_ids].nonzero()[0], REACH)
-    used, type_ids = np.unique(tokens.type_ids[near], return_inverse=True)
-    seen = Batch(
-        list(map(observed, look_up(tokens.types, used))), type_ids.astype(np.int32), bounds
-    )
+    near, bounds = tokens.around((label_ids != labels[CONTEXT]).nonzero()[0], REACH)
+    types, type_ids = tokens.types.distinct(tokens.type_ids[near])
+    seen = Batch(list(map(observed, types)), type_ids, bounds)
     model = fit_tagger("window", _TEMPLATES, seen, Column(list(labels), label_ids[near]))
     never_whole = frozenset(key for key, _ in divided) - whole
     known = frozenset(sources if patterns else ())

@@ -1,22 +1,26 @@
 """Learning where a corpus's sentences end."""
 
-from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
+from itertools import repeat
 
 import numpy as np
 
 from tagger.core.arrays import Bools, Ints
 from tagger.core.batch import Batch, Column, look_up
-from tagger.core.vocabulary import Vocabulary
 from tagger.models.segmentation import SentenceModel
 from tagger.segment.chunks import word_key
-from tagger.segment.gaps import ATTRIBUTES, SHAPES, Gaps, candidate_table, shapes_of, value_names
+from tagger.segment.gaps import ATTRIBUTES, Gaps, GapWords, candidate_table, ending_key, gap_kinds
+from tagger.segment.sentence_rules import rules
 from tagger.segment.sentences import LABELS, SentenceSplitter
+from tagger.segment.shapes import SHAPES, shapes_of
 from tagger.segment.tokens import Tokens
 from tagger.training.segmentation.fitting import fit_tagger, parse_templates
 
 _FEWEST_ENDS = 50  # With fewer sentence ends inside paragraphs, the bundled model is kept.
-_FREQUENT = 5  # A rarer word is known only by its shape.
+_PLENTY_OF_ENDS = 1000  # With fewer, a new model must beat that one on sentences held out.
+# A word is known by more than its shape if it occurs this often, and in a large corpus more often.
+_FREQUENT, _TOKENS_FOR_AN_OCCURRENCE = 3, 30_000
 _CONTRADICTIONS = 5  # A rule is dropped if it makes this many more errors than the model.
 _TEMPLATES = parse_templates(
     """shape-1 shape+1 spacing, shape-2 shape-1 spacing, shape-2 shape-1 shape+1,
@@ -24,55 +28,78 @@ _TEMPLATES = parse_templates(
     shape-1 since, shape-1 until, shape-1 shape_first shape+1, shape-1 shape+1 bracketed,
     word-2, word-2 shape-1, word-2 shape+1, word-1, word-1 shape-2, word-1 shape+1,
     word+1, word+1 shape-1, word+1 shape+1, word+1 shape+2, word+2, word+2 shape-1, word+2 shape+1,
-    word_first since""",
+    word_first since, word_ending shape-1, word_ending shape+1,
+    common shape-1 shape+1, common shape+1 shape+2, common word-1, common word+1,
+    word-2 word-1, word-1 word+1, word+1 word+2, word_first word-1, word_ending common shape+1""",
     ATTRIBUTES,
 )
 
 
-def learn_sentences(tokens: Tokens, default: SentenceSplitter | None) -> SentenceModel | None:
-    """Training goes on from the `default` model, which knows what a small corpus does not show."""
+def learn_sentences(tokens: Tokens, default: SentenceSplitter) -> SentenceModel | None:
+    """A model of these sentences, or None if they are few and the `default` does as well."""
+    ends = np.sum(tokens.line_breaks[tokens.bounds] < 2)
+    if ends < _FEWEST_ENDS:
+        return None
+    if ends < _PLENTY_OF_ENDS:
+        is_odd = tokens.bounds.searchsorted(np.arange(len(tokens) + 1), "right") % 2 == 1
+        own = sum(
+            half[_errors(SentenceSplitter(fit_sentences(tokens, ~half)), tokens)].sum()
+            for half in (is_odd, ~is_odd)
+        )
+        if own >= len(_errors(default, tokens)):
+            return None
+    return fit_sentences(tokens)
+
+
+def fit_sentences(tokens: Tokens, used: Bools | None = None) -> SentenceModel:
+    """Learn from all the gaps, or from those that are `used`."""
     shapes, spaced = shapes_of(tokens)
     ends = tokens.bounds[tokens.line_breaks[tokens.bounds] < 2]
     unusual = _unusual_candidates(shapes, spaced, ends)
-    words = _frequent_words(tokens, default.words if default else [""])
-    word_ids = np.array([words.get(word_key(word), 0) for word in tokens.types])
     gaps = Gaps(tokens, shapes, spaced, candidate_table(unusual))
-    truth = np.isin(gaps.at, ends)
-    if truth.sum() < _FEWEST_ENDS:
-        return None
+    truth, used = (
+        np.isin(gaps.at, ends),
+        np.ones(len(gaps.at), bool) if used is None else used[gaps.at],
+    )
+    least = max(_FREQUENT, len(tokens) // _TOKENS_FOR_AN_OCCURRENCE)
+    words = _frequent(tokens, str, least // _FREQUENT)
+    common = frozenset(word for word in words if word.isalpha() and word.islower())
+    known = GapWords(
+        _frequent(tokens, word_key, least) + _frequent(tokens, ending_key, least), common
+    )
 
-    seen, each = gaps.attributes(word_ids), np.arange(len(truth) + 1, dtype=np.int32)
-    columns = [look_up(value_names(name, list(words)), seen[name]) for name in ATTRIBUTES]
-    batch = Batch(list(zip([""] * len(truth), *columns, strict=True)), each[:-1], each.astype(int))
-    labels, old = Column(LABELS, truth.astype(np.int32)), default.learned.model if default else None
-    model = fit_tagger("window", _TEMPLATES, batch, labels, old, dropout=0.3, l1=0.2)
+    columns = map(look_up, map(known.value_names, ATTRIBUTES), gaps.attributes(known)[:, used])
+    each = np.arange(used.sum() + 1)
+    seen = Batch(list(zip(repeat(""), *columns, strict=False)), each[:-1], each)
+    labels = Column(LABELS, truth[used].astype(np.int32))
+    model = fit_tagger("window", _TEMPLATES, seen, labels, dropout=0.2, l1=least / 50, l2=0.1)
 
-    splitter = SentenceSplitter(SentenceModel(model, unusual, []))
-    word_ids = splitter.word_ids(tokens)
-    is_right = (splitter.log_odds(gaps, word_ids) > 0) == truth
+    splitter = SentenceSplitter(SentenceModel(model, unusual, [], common))
+    is_right = (splitter.log_odds(gaps) > 0) == truth
     overruled = [
         name
-        for name, (verdict, applies) in gaps.rules(word_ids).items()
-        if is_right[applies].sum() - (truth[applies] == verdict).sum() >= _CONTRADICTIONS
+        for name, (verdict, applies) in rules(gaps, splitter.words).items()
+        if np.sum(is_right * 1 - (truth == verdict), where=applies & used) >= _CONTRADICTIONS
     ]
     return replace(splitter.learned, overruled=overruled)
 
 
+def _errors(splitter: SentenceSplitter, tokens: Tokens) -> Ints:
+    return np.setxor1d(splitter.bounds(tokens), tokens.bounds)
+
+
 def _unusual_candidates(shapes: Ints, spaced: Bools, ends: Ints) -> list[tuple[str, str, bool]]:
     """Gaps that end sentences in this corpus alone, as a space between words does in Thai."""
-    kinds = zip(
-        shapes[ends - 1].tolist(), shapes[ends].tolist(), spaced[ends].tolist(), strict=True
-    )
-    usual = candidate_table([])
+    usual, kinds = candidate_table([]), gap_kinds(shapes, spaced)
+    totals, ending = (np.bincount(x, minlength=usual.size) for x in (kinds, kinds[ends - 1]))
+    often = ending > 2 + np.minimum(totals, len(ends)) / 50
+    places = (often.reshape(usual.shape) & ~usual).nonzero()
     return [
-        (SHAPES[left], SHAPES[right], is_spaced)
-        for (left, right, is_spaced), count in Counter(kinds).items()
-        if not usual[left, right, int(is_spaced)] and count > 2 + len(ends) / 50
+        (SHAPES[a], SHAPES[b], bool(is_spaced)) for a, b, is_spaced in zip(*places, strict=True)
     ]
 
 
-def _frequent_words(tokens: Tokens, known: list[str]) -> Vocabulary[str]:
-    keys, words = Vocabulary[str](), Vocabulary.of(known)
-    counts = np.bincount(keys.add(map(word_key, tokens.types))[tokens.type_ids])
-    words.add(look_up(list(keys), (counts >= _FREQUENT).nonzero()[0]))
-    return words
+def _frequent(tokens: Tokens, form: Callable[[str], str], least: int) -> list[str]:
+    """The forms that at least this many tokens have."""
+    forms, form_ids = tokens.types.distinct(tokens.types.mapped(form, tokens.type_ids))
+    return sorted(look_up(forms, (np.bincount(form_ids) >= least).nonzero()[0]))

@@ -7,7 +7,7 @@ from tagger.core.batch import Column, look_up
 from tagger.core.vocabulary import Vocabulary
 from tagger.features.lexicon import FOLDS
 from tagger.models.segmentation import TokenModel
-from tagger.segment.pieces import COLUMNS, FIXED, JOINED, PLACES, REACH, STATES, PiecedText
+from tagger.segment.pieces import COLUMNS, FIXED, JOINED, PLACES, REACH, SPACED, STATES, PiecedText
 from tagger.training.segmentation.fitting import fit_tagger, parse_templates
 
 _TAGS = 6  # In a script without spaces, a piece's label also names its word's tag, if that common.
@@ -56,7 +56,9 @@ def _doubtful_gaps(text: PiecedText, begins: Bools) -> tuple[list[tuple[str, int
     wrong = begins == (text.states == JOINED)
     errors, totals = np.bincount(which, wrong[1:-1]), np.bincount(which)
     left, state, right = np.unravel_index(numbers, (len(kinds) + 1, STATES, len(kinds) + 1))
-    often = errors >= np.maximum(np.minimum(2, totals / 10), totals / 100)
+    often = errors >= np.maximum(
+        np.minimum(2, totals / 10), totals / np.where(state == SPACED, 100, 500)
+    )
     chosen = often & (left < len(kinds)) & (right < len(kinds))
     lefts, rights = (look_up(list(kinds), side[chosen]) for side in (left, right))
     doubtful = list(zip(lefts, state[chosen].tolist(), rights, strict=True))

@@ -1,0 +1,129 @@
+"""The distinct strings that the segmenter has met, so that the work on each is done once."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, islice
+
+import numpy as np
+
+from tagger.core.arrays import Bools, Ints, bounds_from, code_points, ranges
+from tagger.core.vocabulary import Vocabulary
+from tagger.models.word_types import WordTypes
+
+Pieces = tuple[str, ...]
+
+UNDIVIDED = 0
+"""The number of the division that leaves a string whole."""
+
+_NOT_YET = -1
+_FIRST_CHUNKS = 1 << 17
+_MOST_ENTRIES, _MOST_CHARACTERS = 400_000, 4_000_000
+
+
+class TypeTable:
+    """Numbers strings, and remembers what functions give for them. It serves one thread."""
+
+    def __init__(self) -> None:
+        self._empty()
+
+    def make_room(self) -> None:
+        """Forget everything if there is too much. No number that was given out may be in use."""
+        entries = len(self.strings) + len(self._bounds)
+        if entries > _MOST_ENTRIES or self._characters > _MOST_CHARACTERS:
+            self._empty()
+
+    def _empty(self) -> None:
+        self._numbers = Vocabulary[str]()
+        self.strings: list[str] = []
+        self._characters = 0
+        self._forget_chunks(_FIRST_CHUNKS)
+        self._results: dict[object, Ints] = {}
+        # Division d has the pieces `_bounds[d] : _bounds[d + 1]`. A piece is a type and a length.
+        self._bounds: Ints = np.zeros(2, np.int64)
+        self._pieces: Ints = np.zeros((2, 0), np.int32)
+
+    def add(self, strings: Iterable[str]) -> Ints:
+        """The number of each string."""
+        type_ids = self._numbers.add(strings)
+        new = list(islice(reversed(self._numbers), len(self._numbers) - len(self.strings)))
+        self.strings += reversed(new)
+        self._characters += sum(map(len, new))
+        return type_ids
+
+    def add_chunks(self, text: str, separators: Bools) -> tuple[Ints, Ints, Ints]:
+        """The type, start and end of each run of characters that are not separators.
+
+        Chunks are known by their hashes, so that only new ones become strings. `separators` is
+        indexed by code point, and its last entry stands for all those above it.
+        """
+        characters = code_points(text + " ")
+        ends = separators.take(characters, mode="clip").nonzero()[0]
+        while not (numbered := self._chunks.number_packed(characters, ends, len(ends))):
+            self._forget_chunks(8 * len(self._chunk_types))
+        (chunks, new), starts = numbered, np.concatenate([[0], ends[:-1] + 1])
+        if len(new):
+            extents = map(slice, starts[new].tolist(), ends[new].tolist())
+            self._chunk_types[chunks[new]] = self.add(map(text.__getitem__, extents))
+        filled = (starts < ends).nonzero()[0]
+        return self._chunk_types.take(chunks.take(filled)), starts.take(filled), ends.take(filled)
+
+    def _forget_chunks(self, capacity: int) -> None:
+        self._chunks, self._chunk_types = WordTypes(capacity - 1, 0), np.zeros(capacity, np.int32)
+
+    def distinct(self, type_ids: Ints) -> tuple[list[str], Ints]:
+        """The strings that these ids stand for, each once, and the ids as indices into those."""
+        used, place = self._distinct(type_ids)
+        place[used] = np.arange(len(used))
+        return self._strings_of(used), place.take(type_ids)
+
+    def values(self, function: Callable[[str], int], type_ids: Ints) -> Ints:
+        """`function` of each type. It must give a truth value or a number from 0."""
+        return self._cached(function, type_ids, lambda new: np.fromiter(map(function, new), int))
+
+    def mapped(self, function: Callable[[str], str], type_ids: Ints) -> Ints:
+        """The type that `function` makes of each type."""
+        return self._cached(function, type_ids, lambda new: self.add(map(function, new)))
+
+    def divisions(self, function: Callable[[str], Pieces], type_ids: Ints) -> Ints:
+        """The number of the division that `function` makes of each type."""
+        return self._cached(function, type_ids, lambda new: self.number(list(map(function, new))))
+
+    def number(self, divisions: Sequence[Pieces]) -> Ints:
+        """A new number for each of these divisions, unless it has only one piece."""
+        counts = np.fromiter(map(len, divisions), np.int64)
+        divided, first = counts > 1, len(self._bounds) - 1
+        if divided.any():
+            pieces = list(chain.from_iterable(x for x in divisions if len(x) > 1))
+            new = self.add(pieces), np.fromiter(map(len, pieces), np.int32)
+            self._pieces = np.hstack([self._pieces, np.array(new)])
+            self._bounds = np.append(self._bounds, self._bounds[-1] + counts[divided].cumsum())
+        return np.where(divided, first + divided.cumsum() - 1, UNDIVIDED)
+
+    def pieces(self, divisions: Ints) -> tuple[Ints, Ints, Ints, Ints]:
+        """Each division's number of pieces; and each piece's type, start and end in its string."""
+        firsts = self._bounds[divisions]
+        counts = self._bounds[divisions + 1] - firsts
+        type_ids, lengths = self._pieces[:, ranges(firsts, counts)]
+        edges = bounds_from(lengths)
+        ends = edges[1:] - edges[counts.cumsum() - counts].repeat(counts)
+        return counts, type_ids, ends - lengths, ends
+
+    def _cached(self, key: object, type_ids: Ints, compute: Callable[[list[str]], Ints]) -> Ints:
+        known = self._results.get(key, self._pieces[0, :0])
+        if len(known) < len(self.strings):
+            room = np.full(len(self.strings) + 1, _NOT_YET, np.int32)
+            known = self._results[key] = np.append(known, room)
+        found = known.take(type_ids)
+        if found.min(initial=0) == _NOT_YET:
+            new, _ = self._distinct(type_ids[found == _NOT_YET])
+            known[new] = compute(self._strings_of(new))
+            found = known.take(type_ids)
+        return found
+
+    def _distinct(self, type_ids: Ints) -> tuple[Ints, Ints]:
+        """Each id once, in linear time; and a scratch array that the ids index."""
+        place, positions = np.empty(len(self.strings), np.int32), np.arange(len(type_ids))
+        place[type_ids] = positions
+        return type_ids[place.take(type_ids) == positions], place
+
+    def _strings_of(self, type_ids: Ints) -> list[str]:
+        return list(map(self.strings.__getitem__, type_ids.tolist()))
