@@ -23,7 +23,8 @@ _RATE_WITH_VECTORS, _RATE_WITH_ENCODER = 0.7, 0.2
 _MARGIN_AGAINST_O = 1.0  # In log-odds, with an encoder. It gains more recall than it costs.
 _MARGIN = 4.0
 _TOLERANCE = 0.1
-_BEAM = 8.0
+_BEAM, _NARROW_BEAM = 8.0, 5.0
+_MANY_TAGS = 128  # With more, a step through the lattice costs more than all of a token's features.
 _LEAST_WEIGHT, _WEIGHT_STEP = 0.04, 1 / 32  # Smaller weights and finer steps change no dev score.
 _ONLINE_PATIENCE, _LBFGS_PATIENCE = 3, 15  # Epochs without a better dev score before giving up.
 
@@ -94,11 +95,19 @@ class _Run:
         held: Ints = held_out(self._data, random) if calibrates else learner.sentences[:0]
         # A margin inflates the odds, so a kind that gives them has one only if it is calibrated.
         margin = _MARGIN if len(held) else margin
-        objective = Objective(margin, settings.dropout, _TOLERANCE / (1 if margin else 5), _BEAM)
+        has_many_tags = len(self._data.tagset) > _MANY_TAGS
+        tolerance, beam = _TOLERANCE / (1 if margin else 5), _NARROW_BEAM if has_many_tags else _BEAM
+        objective = Objective(margin, settings.dropout, tolerance, beam)
         # The sentences that are held out join half way, and are then seen twice in each epoch.
         half = settings.epochs // 2 if len(held) else 0
         halves = np.delete(learner.sentences, held), np.concatenate([learner.sentences, held])
-        for epoch, rate in enumerate(self._rates(rule).tolist(), 1):
+        rates = self._rates(rule).tolist()
+        if has_many_tags and rule == ADAGRAD and not (task.kind.local or task.old):
+            # While all weights are 0, a beam drops nothing, and each token costs tags² steps. So
+            # a CRF or an SVM starts from one pass as a MEMM.
+            as_memm = Learner(self._data, weights, local=True)
+            as_memm.run(random.permutation(halves[0]), objective, optimizer._replace(rate=rates[0]))
+        for epoch, rate in enumerate(rates, 1):
             optimizer, seed = optimizer._replace(rate=rate), int(random.integers(1 << 60))
             learner.run(random.permutation(halves[epoch > half]), objective, optimizer, seed)
             if settings.l1 or settings.l2:

@@ -31,12 +31,16 @@ class TrainingSet:
     """How often each feature occurs in the corpus."""
 
     @classmethod
-    def of(cls, task: Task) -> "TrainingSet":
-        """Add the corpus's features to any that the task's featurizer has already."""
+    def of(cls, task: Task, single_pairs_below: int = _LARGE_CORPUS) -> "TrainingSet":
+        """Add the corpus's features to any that the task's featurizer has already.
+
+        Word pairs are kept even if seen once, because most pairs are rare; but only if the corpus
+        has fewer tokens than `single_pairs_below`.
+        """
         featurizer, tokens = read_corpus_attributes(task)
         _check_value_counts(featurizer)
-        keys = np.concatenate([featurizer.keys, *_chosen_keys(featurizer, tokens, task.targets)])
-        featurizer = replace(featurizer, keys=distinct(keys))
+        chosen = _chosen_keys(featurizer, tokens, task.targets, single_pairs_below)
+        featurizer = replace(featurizer, keys=distinct(np.concatenate([featurizer.keys, *chosen])))
         custom = tokens.custom._replace(feature=featurizer.rows(CUSTOM, tokens.custom.feature))
         standardizer = Standardizer.of(custom, len(featurizer.keys))
         tokens = tokens._replace(custom=standardizer.standardize(custom))
@@ -49,7 +53,7 @@ class TrainingSet:
         return self.targets.tagset
 
 
-def _chosen_keys(featurizer: Featurizer, tokens: Tokens, targets: Targets) -> Iterator[Ints]:
+def _chosen_keys(featurizer: Featurizer, tokens: Tokens, targets: Targets, single_pairs_below: int) -> Iterator[Ints]:
     """The keys of the features that get weights. Their custom features are numbered by name."""
     templates, size = featurizer.templates, len(tokens.types)
     # A word that is seen once needs no features of its own, since the lexicon describes it.
@@ -57,9 +61,8 @@ def _chosen_keys(featurizer: Featurizer, tokens: Tokens, targets: Targets) -> It
     repeated_types = np.flatnonzero(_type_counts(tokens) > 1)
     for keys in tokens.keys(featurizer, featurizer.having("word")):
         yield _seen(np.append(keys, keys[repeated_types]), keep_single)
-    # Word pairs are kept even if seen once, because most pairs are rare.
     for keys in tokens.keys(featurizer, featurizer.having("words")):
-        yield _seen(keys, size < _LARGE_CORPUS)
+        yield _seen(keys, size < single_pairs_below)
 
     last, before = history(targets.gold, tokens.bounds)
     if PREVIOUS in templates:

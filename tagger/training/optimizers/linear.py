@@ -1,4 +1,4 @@
-"""Regularised normal equations, solved without a features × features matrix."""
+"""Regularized normal equations, solved without a features × features matrix."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ class Scatter:
     """S = Σ (x - m)(x - m)' + l2 I over a matrix's rows x, where m is the mean of x's group."""
 
     def __init__(self, matrix: Any, groups: Ints, l2: float) -> None:
-        self._matrix, self._l2 = matrix, l2
+        self.matrix, self._l2 = matrix, l2
         self.sizes = np.bincount(groups)
         self.sums = one_hot(groups, len(self.sizes), matrix.dtype).T @ matrix
         weights = 1 / np.maximum(self.sizes, 1).astype(matrix.dtype)
@@ -24,15 +24,19 @@ class Scatter:
         self._diagonal = np.maximum(spread, squares * np.finfo(matrix.dtype).eps * 64) + l2
         self._diagonal[self._diagonal == 0] = 1
 
+    def gram_product(self, weights: Floats) -> Any:
+        """X'X weights"""
+        return self.matrix.T @ (self.matrix @ weights)
+
     def solve(self, targets: Floats, tolerance: float, iterations: int) -> Floats:
         """S⁻¹ targets, by conjugate gradients with a diagonal preconditioner."""
-        matrix, shape = self._matrix, targets.shape
+        matrix, shape = self.matrix, targets.shape
         root = np.sqrt(self._diagonal)[:, None]
         norms = np.linalg.norm(targets / root, axis=0) + 1e-30
 
         def product(flat: Any) -> Any:
             w = flat.reshape(shape) / root
-            scattered = matrix.T @ (matrix @ w) - self.sums.T @ (self.means @ w)
+            scattered = self.gram_product(w) - self.sums.T @ (self.means @ w)
             return ((scattered + self._l2 * w) / root).ravel()
 
         system = LinearOperator((targets.size, targets.size), product, dtype=matrix.dtype)
