@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -109,13 +109,6 @@ class Conventions:
             splits_characters=20 * words.unspaced() > len(count),
             whole_words=tuple(sorted(word for word in elided if word.startswith(elisions))),
         )
-
-    @classmethod
-    def from_dict(cls, values: dict[str, Any]) -> "Conventions":
-        return cls(**{name: _frozen(value) for name, value in values.items()})
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
     def plain(self, words: list[str]) -> list[str]:
         """Each word as the corpus would spell it."""
@@ -252,7 +245,3 @@ def _stand_ins(count: Counter[str]) -> Iterator[tuple[str, str]]:
         used = [other for other in others.split() if count[other]]
         if used and not count[mark] and not (mark == '"' and count["``"]):
             yield mark, used[0]
-
-
-def _frozen(value: Any) -> Any:
-    return tuple(map(_frozen, value)) if isinstance(value, list | tuple) else value

@@ -44,7 +44,7 @@ def lexicon(size: int = 2) -> list[str]:
     """The tags that training gave the word, its stem, and its neighbours up to `size` away."""
     templates = ["lowertags[0]", "shape[0] lowertags[0]", "shape[0] lowerusual[0]"]
     templates += [f"stem{n}[0] suffix{n}[0]" for n in (1, 2, 3)]
-    # At -1 the tag itself is known, which says more than the usual one.
+    # The previous word's usual tag is left out, because the model sees the tag that it was given.
     templates += [f"lowerusual[{offset}]" for offset in _around(size) if offset != -1]
     if size:
         templates += ["usual[1]", "lower[0] lowertags[1]"]

@@ -29,7 +29,7 @@ from tagger.features.templates import (
 )
 from tagger.features.values import ValueReader
 from tagger.features.vectors import Vectors
-from tagger.kernels.hash_table import Table, build_index, numbers_of
+from tagger.kernels.hash_table import Table, build_index
 
 EDGE = "\0"
 """The name of value 0 of every attribute: beyond the sentence."""
@@ -63,7 +63,7 @@ class Featurizer:
     values: dict[str, list[str]] = field(default_factory=dict)
     """The names of the values in each table."""
     entries: dict[str, Ints] = field(default_factory=dict)
-    """For each of the lexicon's tables, the class of each form."""
+    """For each of the lexicon's tables, each word's class of tags, as an index into CLASSES."""
     keys: Ints = field(default_factory=lambda: np.full(1, -1))
     """The key of the feature that each row of weights belongs to, in ascending order."""
     feature_columns: int = 0
@@ -111,14 +111,16 @@ class Featurizer:
 
     @cached_property
     def index(self) -> Table:
-        """The row of each key."""
+        """The row of each key, as a table for compiled code."""
         return build_index(self.keys)
 
     def rows(self, text: str, *values: Any) -> Ints:
         """The rows of a template's features for arrays of values; 0 where it has none."""
         if text not in self.templates:
             return np.zeros(np.broadcast(*values).shape, np.int32)
-        return numbers_of(self.index, self.templates[text].key(*values))
+        keys = self.templates[text].key(*values)
+        rows = self.keys.searchsorted(keys, "right") - 1
+        return np.where(self.keys[rows] == keys, rows, 0).astype(np.int32)
 
     def history_rows(self, before: Any, last: Any, context: Any) -> tuple[Ints, Ints, Ints]:
         """The rows of the three features that read previous tags, as `history` numbers those."""
@@ -186,8 +188,8 @@ class Featurizer:
         for sentence in split(observations, bounds):
             matches = self._matcher(list(map(word_of, sentence))) if self.gazetteers else None
             for i in range(len(sentence)):
-                said = {name: function(sentence, i) for name, function in self.functions.items()}
-                tokens.append(said | {"gazetteer": matches[i]} if matches else said)
+                own = {name: function(sentence, i) for name, function in self.functions.items()}
+                tokens.append(own | {"gazetteer": matches[i]} if matches else own)
         return tokens
 
     @cached_property

@@ -23,7 +23,7 @@ class ValueReader:
         tables: Mapping[str, tuple[Sequence[str], Ints]],
         unknown: Sequence[int],
     ) -> None:
-        """`tables` has each table's texts and their numbers; `unknown` is for each attribute."""
+        """`tables` has each table's texts and numbers; `unknown`, each attribute's fallback."""
         self._forms = list(dict.fromkeys(attribute.form for attribute in attributes))
         names = list(tables)
         plan = [

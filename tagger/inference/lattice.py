@@ -1,4 +1,4 @@
-"""The lattice: the one thing that every kind of model hands to a decoder.
+"""The lattice: the scores that every kind of model hands to the decoder.
 
 A history is a pair (group, tag): `tag` is the previous tag, and `group` the one before it at
 order 2, or 0 at a lower order. The start of a sentence counts as one more tag, numbered last.
@@ -16,12 +16,12 @@ from tagger.kernels.simd import IMPOSSIBLE, add, aligned_zeros, copy, log_sum_ex
 
 
 class Transitions(NamedTuple):
-    """What a history adds to the score of the next tag. Three tables hold rows of `weights`."""
+    """What a history adds to the score of the next tag. Three tables index rows of `weights`."""
 
     weights: HybridMatrix
     previous: Ints  # [tags + 1]
     pair: Ints  # [groups, tags + 1]; a pair that was never seen backs off to `previous` alone
-    correction: Ints  # [contexts, tags + 1]: the previous tag joined with the word
+    joined: Ints  # [contexts, tags + 1]: the previous tag joined with the word
     legal: Floats  # [tags + 1, width]: 0 for the tags that may follow, else IMPOSSIBLE
     final: Floats  # [groups, width]: the score of ending in each history
     local: bool  # Each step is normalised, as in a MEMM.
@@ -31,7 +31,7 @@ class Lattice(NamedTuple):
     """The emission scores of some sentences' tokens, end to end, and the tags that are allowed."""
 
     emission: Floats  # [tokens, width]
-    context: Ints  # [tokens]: the row of `Transitions.correction` that applies; row 0 is empty
+    context: Ints  # [tokens]: the row of `Transitions.joined` that applies; row 0 is empty
     allowed: Floats  # [tokens, width]: 0 or IMPOSSIBLE; no rows at all where nothing is pinned
     bounds: Ints  # [sentences + 1]
 
@@ -79,7 +79,7 @@ def step(
     if len(transitions.pair) > 1:
         add_row(out, transitions.weights, transitions.pair[group, tag], 1.0)
     if lattice.context[token]:
-        add_row(out, transitions.weights, transitions.correction[lattice.context[token], tag], 1.0)
+        add_row(out, transitions.weights, transitions.joined[lattice.context[token], tag], 1.0)
     return log_sum_exp(out) if transitions.local else np.float32(0.0)
 
 
@@ -109,7 +109,7 @@ def add_step_gradient(
     if len(transitions.pair) > 1:
         add_gradient(gradient, transitions.weights, transitions.pair[group, tag], amounts, 1.0)
     if context:
-        row = transitions.correction[context, tag]
+        row = transitions.joined[context, tag]
         add_gradient(gradient, transitions.weights, row, amounts, 1.0)
 
 

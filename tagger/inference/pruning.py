@@ -6,7 +6,7 @@ token score, shifted to 0. Whatever tags come next, p gains on b at most
     max_j (T[p, j] - T[b, j])  +  log Z(b) - T[p, k]
 
 because Z(p) >= exp T[p, k]. Where steps are not normalised, only the first term remains. A pair
-row or a correction moves a history's gain by no more than that row's range; at order 2, the pair
+row or a joined row moves a history's gain by no more than that row's range; at order 2, the pair
 rows of the step after count too, since it takes two steps for the paths to merge.
 """
 
@@ -40,7 +40,7 @@ class Pruning(NamedTuple):
     gap: Floats  # [b's tag, width]: max_j (T[p, j] - T[b, j])
     into: Floats  # [k, width]: T[p, k]
     pair_range: Floats  # [groups, width]
-    correction_range: Floats  # [contexts, width]
+    joined_range: Floats  # [contexts, width]
 
 
 @inline
@@ -63,7 +63,7 @@ def prune(
     group, tag = np.int64(leader.group), np.int64(leader.tag)
     log_z = masked_step(transitions, lattice, token, group, tag, trellis.row)
     needed = top - np.float32(margin)
-    needed -= pruning.pair_range[group, tag] + pruning.correction_range[context, tag]
+    needed -= pruning.pair_range[group, tag] + pruning.joined_range[context, tag]
     best_tag = start_tag(transitions)  # Its row of `into` is zeros.
     if transitions.local:
         best_score = row_max(lattice.emission[token])
@@ -73,7 +73,7 @@ def prune(
         for j in range(0, len(trellis.row), SIMD_WIDTH):
             gain = load(pruning.gap[tag], j) - load(pruning.into[best_tag], j)
             gain = gain + load(pruning.pair_range[trellis.groups[slot]], j)
-            gain = gain + load(pruning.correction_range[context], j)
+            gain = gain + load(pruning.joined_range[context], j)
             survivors = at_least(load(trellis.frontier[slot], j) + gain, broadcast(needed))
             keep_marked(trellis, t, slot, j, survivors, top)
     return log_z
@@ -82,7 +82,7 @@ def prune(
 def beam_pruning(transitions: Transitions) -> Pruning:
     """Bounds of zero, which make a plain beam. Training uses it, as its weights keep changing."""
     histories, width = transitions.legal.shape
-    heights = histories, histories, len(transitions.pair), len(transitions.correction)
+    heights = histories, histories, len(transitions.pair), len(transitions.joined)
     return Pruning(*(aligned_zeros(height, width) for height in heights))
 
 
@@ -98,7 +98,7 @@ def exact_pruning(transitions: Transitions) -> Pruning:
     for leader in range(histories):
         pruning.gap[leader, :histories] = (best_case - worst_case[leader]).max(axis=1)
     pruning.into[:tags, :histories] = transition.T
-    pruning.correction_range[:, :histories] = _ranges(transitions.weights, transitions.correction)
+    pruning.joined_range[:, :histories] = _ranges(transitions.weights, transitions.joined)
     if len(transitions.pair) > 1:
         now = _ranges(transitions.weights, transitions.pair)
         ending = np.ptp(transitions.final[:, :tags], axis=0).max()

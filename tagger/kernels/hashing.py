@@ -31,15 +31,9 @@ def hashed(texts: Sequence[str], prefixes: Ints | None = None) -> Ints:
 
 
 @inline
-def start_of(ends: Ints, text: int) -> Any:
-    """Where one of the texts that were `packed` begins."""
-    return ends[unsigned(text - 1)] + 1 if text else 0
-
-
-@inline
 def hash_text(key: Any, characters: Ints, ends: Ints, text: int, part: Any) -> Any:
     """Extend the hash `key` by the slice `part` of one of the texts that were `packed`."""
-    first = start_of(ends, text)
+    first = ends[unsigned(text - 1)] + 1 if text else 0
     start, stop, _ = part.indices(ends[unsigned(text)] - first)
     for place in range(first + start, first + stop):
         key = mix(key, characters[unsigned(place)])
@@ -53,13 +47,7 @@ def mix(key: Any, character: Any) -> Any:
     return np.int64((state ^ state >> np.uint64(31)) & np.uint64((1 << 63) - 1))
 
 
-@inline
-def finish(key: Any) -> Any:
-    """What `hashed` gives for the characters that went into `key`."""
-    return mix(key, _COLON)
-
-
 @kernel
 def _hash_each(characters: Ints, ends: Ints, hashes: Ints) -> None:
     for text in range(len(ends)):
-        hashes[text] = finish(hash_text(hashes[text], characters, ends, text, slice(None)))
+        hashes[text] = mix(hash_text(hashes[text], characters, ends, text, slice(None)), _COLON)

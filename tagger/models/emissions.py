@@ -40,7 +40,7 @@ class _Templates(NamedTuple):
     slots: int  # How many rows of scores each item has.
     row_of_key: Table
     weights: HybridMatrix
-    near: Ints  # This and the rest are scratch.
+    near: Ints  # This and the next two are buffers for one chunk of tokens.
     keys: Ints
     rows: Ints
 
@@ -153,7 +153,10 @@ def _sum_window(out: Floats, word_scores: Floats, offsets: Ints, types: Ints, bo
 def _add_templates(
     out: Floats, templates: _Templates, values: Ints, types: Ints, bounds: Ints
 ) -> None:
-    """Add the weights of each template's feature to `out`, which has `slots` rows for each item."""
+    """Add each template's weights to `out`, which has `slots` rows for each of `types`.
+
+    A chunk's keys are all looked up before any row is added, so that memory can be prefetched.
+    """
     code, slot, slots, row_of_key, weights, near, keys, rows = templates
     targets = keys  # The keys are not needed once they have been looked up.
     for first in range(0, len(types), CHUNK):

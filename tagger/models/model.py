@@ -85,7 +85,7 @@ class Model:
 
 
 def transition_rows(featurizer: Featurizer, tags: int) -> Sequence[Ints]:
-    """The tables `previous`, `pair` and `correction` of `Transitions`, as the featurizer's rows."""
+    """The tables `previous`, `pair` and `joined` of `Transitions`, as the featurizer's rows."""
     # As a feature's value, tag t is t + 1, and the start of the sentence is the edge, 0.
     last = np.roll(np.arange(tags + 1), -1)
     before = last if PAIR in featurizer.templates else last[-1:]
@@ -97,7 +97,7 @@ def build_transitions(
     weights: HybridMatrix, rows: Sequence[Ints], tagset: TagSet, local: bool, ending: Any = 0.0
 ) -> Transitions:
     """Join the tables of `transition_rows` with the tag set's rules. `ending` scores the end."""
-    previous, pair, correction = rows
+    previous, pair, joined = rows
     final = mask(np.tile(tagset.may_end, (len(pair), 1)))
     final[:, : len(tagset)] += ending
-    return Transitions(weights, previous, pair, correction, mask(tagset.legal), final, local)
+    return Transitions(weights, previous, pair, joined, mask(tagset.legal), final, local)

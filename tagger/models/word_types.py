@@ -70,7 +70,10 @@ def _number(
     keys: Ints,
     types: Ints,
 ) -> int:
-    """Fill in `types`, and return how many are new, or -1. `keys` ends up with their tokens."""
+    """Fill in `types`. Returns how many types are new, or -1 if they do not fit.
+
+    Afterwards, `keys` starts with the position of each new type's first token.
+    """
     parts = len(ends) // max(len(types), 1)
     for token in range(len(types)):
         key = seed

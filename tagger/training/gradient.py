@@ -8,13 +8,13 @@ from tagger.kernels.matrix import CooMatrix, HybridMatrix
 from tagger.models.model import Model
 from tagger.training.calibration import best_scale, held_out
 from tagger.training.fit import Task
-from tagger.training.layout import build_model, large_weights, lay_out
 from tagger.training.learner import Learner
 from tagger.training.losses import Objective
 from tagger.training.optimizers import lbfgs
 from tagger.training.optimizers.online import ADAGRAD, AVERAGED, Optimizer, shrink
 from tagger.training.training_set import TrainingSet
 from tagger.training.warm_start import old_counts, old_weights, resume_adagrad
+from tagger.training.weights import build_model, large_weights, lay_out
 
 # These were chosen on the dev sets of English, Spanish and Dutch tags and entities together.
 _FIRST_RATE, _LAST_RATE = 0.15, 0.01
@@ -94,15 +94,12 @@ class _Run:
         calibrates = task.kind.probabilistic and settings.epochs > 1
         held: Ints = held_out(self._data, random) if calibrates else learner.sentences[:0]
         # A margin inflates the odds, so a kind that gives them has one only if it is calibrated.
-        margin = _MARGIN if len(held) else margin
-        has_many_tags = len(self._data.tagset) > _MANY_TAGS
-        tolerance, beam = _TOLERANCE / (1 if margin else 5), _NARROW_BEAM if has_many_tags else _BEAM
-        objective = Objective(margin, settings.dropout, tolerance, beam)
-        # The sentences that are held out join half way, and are then seen twice in each epoch.
+        objective = self._objective(_MARGIN if len(held) else margin)
+        # The held-out sentences join after calibration, half way, and then come twice an epoch.
         half = settings.epochs // 2 if len(held) else 0
         halves = np.delete(learner.sentences, held), np.concatenate([learner.sentences, held])
         rates = self._rates(rule).tolist()
-        if has_many_tags and rule == ADAGRAD and not (task.kind.local or task.old):
+        if objective.beam == _NARROW_BEAM and rule == ADAGRAD and not (task.kind.local or task.old):
             # While all weights are 0, a beam drops nothing, and each token costs tags² steps. So
             # a CRF or an SVM starts from one pass as a MEMM.
             as_memm = Learner(self._data, weights, local=True)
@@ -121,6 +118,11 @@ class _Run:
             if not self._end_epoch(current, _ONLINE_PATIENCE) and epoch > half:
                 break
         return optimizer.result(weights)
+
+    def _objective(self, margin: float) -> Objective:
+        tolerance = _TOLERANCE if margin else _TOLERANCE / 5  # A margin makes losses larger.
+        beam = _NARROW_BEAM if len(self._data.tagset) > _MANY_TAGS else _BEAM
+        return Objective(margin, self._task.settings.dropout, tolerance, beam)
 
     def _rates(self, rule: int) -> Floats:
         """The learning rate of each epoch."""

@@ -14,8 +14,8 @@ from tagger.features.lexicon import Lexicon
 from tagger.features.templates import BIAS, EMITTED, PAIR, PREVIOUS
 from tagger.kernels.matrix import CooMatrix
 from tagger.models.model import NEVER, Model
-from tagger.training.attributes import count_words
 from tagger.training.fit import Task
+from tagger.training.vocabularies import count_words
 
 _RARE = 10  # Words seen at most this often show what unknown words are like.
 _LEAST_SHARE = 1e-3  # A word cannot have a tag that is this much less likely than its best.

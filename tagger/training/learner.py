@@ -55,7 +55,7 @@ class _State(NamedTuple):
     transitions: Transitions
     pruning: Pruning
     zero_scores: Floats
-    gradient: Gradient  # This and the rest are scratch, for one sentence.
+    gradient: Gradient  # This and the rest are buffers for one sentence.
     active: ActiveFeatures
     lattice: Lattice
     score_gradient: Floats
@@ -189,7 +189,7 @@ def _learn(
 def _features(
     matrix: DesignMatrix, sentence: int, token: int, dropout: float, seed: int, out: ActiveFeatures
 ) -> int:
-    """The token's features after dropout, scaled up to make up for it. The seed decides which."""
+    """List the token's features that survive dropout, with values scaled up to make up for it."""
     multiplier = np.uint64(0xD1342543DE82EF95)  # Of a linear congruential generator.
     random = np.uint64(seed + token) * multiplier
     random ^= random >> np.uint64(29)
@@ -213,7 +213,7 @@ def _add_weights(out: Floats, weights: HybridMatrix, active: ActiveFeatures, cou
             dense += 1
         else:
             add_row(out, weights, row, value[i])
-    start[dense], value[dense] = 0, 0  # The loop takes rows in pairs, so an odd one gets a zero.
+    start[dense], value[dense] = 0, 0  # The loop takes rows in pairs, so pad with a row of zeros.
     for j in range(0, len(out), SIMD_WIDTH):
         even, odd = load(out, j), broadcast(0.0)  # Two sums, so that neither waits for the other.
         for i in range(0, dense, 2):

@@ -133,13 +133,13 @@ def _excess(
     example: Example,
     truth: float,
 ) -> float:
-    """How far the `total` over all paths is above `truth`, which is a part of it."""
+    """total(all paths) - `truth`, where `total` is their log-partition or their best score."""
     beam = example.objective.beam
     while True:
         loss = total(transitions, example.pruning, lattice, 0, example.trellis, beam) - truth
         if math.isnan(loss) or loss > -_ROUNDING * len(example.gold) or beam >= NO_BEAM:
             return loss
-        # The beam lost the true path. Steps towards a path that already wins would never end.
+        # The loss is negative only if the beam has dropped the true path, so try a wider one.
         beam *= 4
 
 

@@ -15,11 +15,11 @@ from tagger.kernels.simd import SIMD_WIDTH, aligned_zeros, broadcast, load, pref
 from tagger.models.model import Model
 from tagger.training.calibration import best_scale, held_out
 from tagger.training.fit import Task
-from tagger.training.layout import build_model, kept_exact
 from tagger.training.learner import Learner
 from tagger.training.optimizers.linear import Scatter, one_hot, ridge
 from tagger.training.settings import SMALL_CORPUS
 from tagger.training.training_set import TrainingSet
+from tagger.training.weights import build_model, kept_exact
 
 _TOLERANCE, _ITERATIONS = 2e-2, 100  # A closer solution changes no dev score.
 _LEAST_RIDGE_WEIGHT, _LEAST_LDA_WEIGHT = 0.002, 0.02

@@ -11,11 +11,11 @@ from tagger.errors import TaggerError
 from tagger.features.design import DesignMatrix, Tokens
 from tagger.features.featurizer import Featurizer, history
 from tagger.features.templates import CUSTOM, DENSE, JOINED, PAIR, PREVIOUS
-from tagger.training.attributes import read_corpus_attributes
 from tagger.training.fit import Task
 from tagger.training.settings import SMALL_CORPUS
 from tagger.training.standardizer import Standardizer
 from tagger.training.targets import Targets
+from tagger.training.vocabularies import read_corpus_attributes
 
 _LARGE_CORPUS = 400_000  # Tokens.
 
@@ -41,10 +41,12 @@ class TrainingSet:
         _check_value_counts(featurizer)
         chosen = _chosen_keys(featurizer, tokens, task.targets, single_pairs_below)
         featurizer = replace(featurizer, keys=distinct(np.concatenate([featurizer.keys, *chosen])))
-        custom = tokens.custom._replace(feature=featurizer.rows(CUSTOM, tokens.custom.feature))
+        row_of_name = featurizer.rows(CUSTOM, np.arange(len(featurizer.values.get("listed", ()))))
+        custom = tokens.custom._replace(feature=row_of_name[tokens.custom.feature])
         standardizer = Standardizer.of(custom, len(featurizer.keys))
         tokens = tokens._replace(custom=standardizer.standardize(custom))
         matrix = DesignMatrix.of(featurizer, tokens)
+        del featurizer.index  # It is large, and training has no more keys to look up.
         counts = _count_features(featurizer, matrix, task.targets.gold)
         return cls(featurizer, matrix, task.targets, standardizer, counts)
 
@@ -53,7 +55,9 @@ class TrainingSet:
         return self.targets.tagset
 
 
-def _chosen_keys(featurizer: Featurizer, tokens: Tokens, targets: Targets, single_pairs_below: int) -> Iterator[Ints]:
+def _chosen_keys(
+    featurizer: Featurizer, tokens: Tokens, targets: Targets, single_pairs_below: int
+) -> Iterator[Ints]:
     """The keys of the features that get weights. Their custom features are numbered by name."""
     templates, size = featurizer.templates, len(tokens.types)
     # A word that is seen once needs no features of its own, since the lexicon describes it.

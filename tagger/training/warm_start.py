@@ -5,48 +5,48 @@ import numpy as np
 from tagger.core.arrays import Floats, ranges
 from tagger.kernels.matrix import CooMatrix, HybridMatrix
 from tagger.models.model import Model
-from tagger.training.layout import is_real_valued
 from tagger.training.training_set import TrainingSet
+from tagger.training.weights import is_real_valued
 
-_RELUCTANCE = 0.75
+_SHARE_OF_LOWEST = 0.75
 _SQUARED_GRADIENT = 0.1  # What one occurrence of a feature is taken to have added to AdaGrad's sum.
 
 
-def old_weights(old: Model | None, design: TrainingSet) -> CooMatrix:
-    """The old model's weights in the design's rows, before calibration, and some for new tags.
+def old_weights(old: Model | None, data: TrainingSet) -> CooMatrix:
+    """The old model's weights, before calibration, in the new rows; and those of new tags.
 
-    The old data never showed a new tag, so it would have taught every feature to vote against it.
-    From 0, the tag would win wherever the model was unsure. Each feature therefore starts with
-    most of the lowest weight that it gives any old tag of the same place in a span.
+    If a new tag's weights started at 0, it would win wherever the old tags' scores are negative.
+    So each feature gives it most of the lowest weight that it gives an old tag with the same role
+    in a span, much as the old data, which never has the tag, would have taught it to.
     """
     if old is None:
         return CooMatrix.none()
     row, column, value = old.weights
-    rows = np.searchsorted(design.featurizer.keys, old.featurizer.keys)
+    rows = np.searchsorted(data.featurizer.keys, old.featurizer.keys)
     parts = [CooMatrix(rows[row], column, value / np.float32(old.extras["scale"]))]
-    roles = np.array([tag.role for tag in design.tagset.tags])
-    unsigned = ~is_real_valued(old.featurizer)[row]
+    roles = np.array([tag.role for tag in data.tagset.tags])
+    is_flag = ~is_real_valued(old.featurizer)[row]
     for tag in range(len(old.tagset), len(roles)):
-        alike = parts[0].where(unsigned & (roles == roles[tag])[column])
-        lowest = np.zeros((len(design.featurizer.keys), 1), np.float32)
-        np.minimum.at(lowest[:, 0], alike.row, _RELUCTANCE * alike.value)
+        alike = parts[0].where(is_flag & (roles == roles[tag])[column])
+        lowest = np.zeros((len(data.featurizer.keys), 1), np.float32)
+        np.minimum.at(lowest[:, 0], alike.row, _SHARE_OF_LOWEST * alike.value)
         against = CooMatrix.of(lowest)
         parts.append(against._replace(column=against.column + tag))
     return CooMatrix.join(parts)
 
 
-def old_counts(old: Model | None, design: TrainingSet) -> Floats:
-    """About how often each of the design's features occurred in the old data."""
-    counts = np.zeros(len(design.featurizer.keys))
+def old_counts(old: Model | None, data: TrainingSet) -> Floats:
+    """About how often each feature occurred in the old data."""
+    counts = np.zeros(len(data.featurizer.keys))
     if old:
-        rows = np.searchsorted(design.featurizer.keys, old.featurizer.keys)
+        rows = np.searchsorted(data.featurizer.keys, old.featurizer.keys)
         counts[rows] = 2.0 ** old.extras["log_counts"] - 1
     return counts
 
 
-def resume_adagrad(memory: Floats, weights: HybridMatrix, old: Model, design: TrainingSet) -> None:
-    """Slow the old tags' weights as the old data would have. Rare features stay quick."""
-    counts = old_counts(old, design)
+def resume_adagrad(memory: Floats, weights: HybridMatrix, old: Model, data: TrainingSet) -> None:
+    """Estimate AdaGrad's sums from the old counts, so that common features change slowly."""
+    counts = old_counts(old, data)
     (rows,) = counts.nonzero()
     row, column, _ = weights.entries_of(rows)
     slowed = counts[rows][row] * (column < len(old.tagset))

@@ -2,6 +2,7 @@
 
 import math
 import re
+import tracemalloc
 from collections import Counter
 
 import numpy as np
@@ -114,6 +115,19 @@ def test_a_kind_without_probabilities_invents_none(trained, kind):
 def test_nbest_needs_a_sensible_count(trained, n):
     with pytest.raises(TaggerError, match="whole number"):
         trained("memm").nbest(WORDS, n)
+
+
+def test_nbest_holds_little_more_than_its_answer(trained):
+    model, words = trained("memm"), [f"zorp{i}" for i in range(23)]
+    model.nbest(words, 2)
+    tracemalloc.start()
+    try:
+        assert len(model.nbest(words, 3000)) == 3000
+        assert tracemalloc.get_traced_memory()[1] < 3000 * 2000
+    finally:
+        tracemalloc.stop()
+    with pytest.raises(TaggerError, match="ask for at most 86,956"):
+        model.nbest(words * 10, 100_000)
 
 
 def test_an_explanation_adds_up_to_the_log_odds_against_the_rival(trained, sample):

@@ -58,7 +58,7 @@ def test_the_same_sentences_give_the_same_model(sample, kind):
 def test_a_frequent_word_picks_no_correction_unless_it_is_joined_with_the_tag(sample):
     model = tagger.train(sample[:40], extractors=["frequent[0]"]).model
     lattice = Decoder(model).lattice(["the", "of"], np.array([0, 2]))
-    assert lattice.context.max() < len(model.transitions.correction)
+    assert lattice.context.max() < len(model.transitions.joined)
 
 
 def test_the_seed_matters(trained):

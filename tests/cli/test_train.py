@@ -25,6 +25,11 @@ def run(line):
     return CliRunner().invoke(main, line.split(), catch_exceptions=False)
 
 
+def test_the_count_of_labels_is_the_user_s():
+    Path("bmes.tsv").write_text("Ho\tB-PER\nChi\tM-PER\nMinh\tE-PER\nsaw\tO\nOslo\tS-LOC\n\n" * 5)
+    assert "with 5 labels" in run("train bmes.tsv -o m.tagger").output
+
+
 def test_unknown_labels_and_a_dictionary():
     Path("part.tsv").write_text(CORPUS + "Bo\t?\nsaw\tO\nRome\tB-LOC\n")
     Path("words.tsv").write_text("quito\tLOC\n")

@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -69,10 +67,6 @@ def test_quotes_among_tokens_are_directed_by_their_place():
     words = '" Go " and " stay . | We will , " he said . | Yes . "'.replace("| ", "").split()
     directed = PENN.direct_quotes(words, np.array([0, 7, 14, 17]))
     assert " ".join(directed) == "`` Go '' and `` stay . We will , '' he said . Yes . ''"
-
-
-def test_conventions_survive_json():
-    assert Conventions.from_dict(json.loads(json.dumps(PENN.to_dict()))) == PENN
 
 
 @pytest.mark.parametrize("name", ["conll2002-es", "conll2002-nl"])

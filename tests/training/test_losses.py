@@ -100,7 +100,7 @@ class Problem:
                     [
                         transitions.previous[last],
                         pair,
-                        transitions.correction[lattice.context[t], last],
+                        transitions.joined[lattice.context[t], last],
                     ]
                 )
                 step = (lattice.emission[t] + transitions.weights.take(rows, WIDTH).sum(axis=0))[

@@ -6,6 +6,8 @@ import pytest
 
 import tagger
 from tagger import TaggerError
+from tagger.features import word_form
+from tagger.training.learner import Learner
 
 TEXTS = [
     "Helen Ward planted {} in Ireland last spring .",
@@ -80,3 +82,17 @@ def test_a_gazetteer_can_be_added(trained, tmp_path):
     for each in model, again:
         assert entities(each, "we saw quux today") == {("quux", "TOWN")}
         assert not entities(each, "we saw quix today")
+
+
+def test_the_learning_rate_follows_the_new_data_alone(sample, monkeypatch):
+    """It rises where tokens have few features, which the old model's counts must not hide."""
+    old, rates, run = tagger.train(sample[:300], extractors=[word_form()]), [], Learner.run
+
+    def recorded(self, sentences, objective, optimizer, seed=0):
+        rates.append(optimizer.rate)
+        return run(self, sentences, objective, optimizer, seed)
+
+    monkeypatch.setattr(Learner, "run", recorded)
+    tagger.train(sample[300:305], extractors=[word_form()], epochs=1)
+    tagger.train(sample[300:305], init=old, epochs=1)
+    assert rates[1] == pytest.approx(rates[0], rel=0.1)

@@ -1,1 +1,1 @@
-"""Optimisers and linear solvers. Nothing here knows of tagging."""
+"""Optimizers and linear solvers. Nothing here knows of tagging."""

@@ -1,4 +1,4 @@
-"""Reading a corpus's attributes, while building the vocabularies and the lexicon for them."""
+"""Building the lexicon and the tables of attribute values from a corpus, and reading it by them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ from tagger.features.sparse import NO_FEATURES, number_features
 from tagger.kernels.matrix import CooMatrix
 from tagger.training.fit import Task
 
-_CORRECTIONS = 1 << 21  # The most (word, previous tag) pairs that the decoder keeps a table of.
+_MOST_JOINED = 1 << 21  # The most (word, previous tag) pairs that the decoder keeps a table of.
 
 
 def count_words(old: Lexicon, words: Sequence[str], type_ids: Ints, gold: Ints) -> Lexicon:
@@ -33,8 +33,9 @@ def count_words(old: Lexicon, words: Sequence[str], type_ids: Ints, gold: Ints) 
 def read_corpus_attributes(task: Task) -> tuple[Featurizer, Tokens]:
     """The featurizer with the corpus's values added to its tables, and the corpus's tokens.
 
-    The custom features are numbered by their names, as they have no rows yet. A word has more than
-    one type if the folds of the lexicon disagree about it.
+    The lexicon is jack-knifed: each fold of the corpus sees the tags that the other folds give its
+    words. So a word may have other attributes in each fold, and is then several types. The custom
+    features are numbered by their names, as they have no rows of weights yet.
     """
     featurizer, corpus, (tagset, gold, _) = task.featurizer, task.corpus, task.targets
     forms = featurizer.forms(corpus.types)
@@ -42,8 +43,8 @@ def read_corpus_attributes(task: Task) -> tuple[Featurizer, Tokens]:
     tables = {CLASSES: Vocabulary.of([EDGE, ""])}
     tables |= {name: Vocabulary.of(names) for name, names in featurizer.values.items()}
 
-    # Folds are stretches of text, so that a word of only one document is unknown in it.
-    # A variant is a word in one fold.
+    # Each fold is an unbroken stretch, so that a name of one document is unknown in it.
+    # A variant is a pair of a word and a fold that it occurs in.
     folds = np.repeat(np.arange(len(corpus)) * FOLDS // len(corpus), corpus.lengths)
     word_and_fold = corpus.type_ids.astype(np.int64) * FOLDS + folds
     present = np.bincount(word_and_fold) > 0
@@ -60,7 +61,7 @@ def read_corpus_attributes(task: Task) -> tuple[Featurizer, Tokens]:
             continue
         vocabulary = tables.setdefault(table, Vocabulary.of([EDGE]))
         if name == "frequent":
-            _add_frequent(vocabulary, texts, corpus.type_ids, _CORRECTIONS // len(tagset))
+            _add_frequent(vocabulary, texts, corpus.type_ids, _MOST_JOINED // len(tagset))
             values[1:, column] = vocabulary.find(texts, 0)[word]
         else:
             values[1:, column] = vocabulary.add(texts)[word]
