@@ -21,7 +21,7 @@ from tagger.training.settings import SMALL_CORPUS
 from tagger.training.training_set import TrainingSet
 from tagger.training.weights import build_model, kept_exact
 
-_TOLERANCE, _ITERATIONS = 2e-2, 100  # A closer solution changes no dev score.
+_TOLERANCE, _ITERATIONS = 3e-3, 100
 _LEAST_RIDGE_WEIGHT, _LEAST_LDA_WEIGHT = 0.002, 0.02
 _AHEAD = 48  # How many features ahead memory is prefetched.
 _NEVER_SEEN = -100.0  # log P(tag)

@@ -57,13 +57,13 @@ class Problem:
         pairs = zip(WORDS, labels, strict=True)
         corpus = Corpus.of(list(zip(w.split(), tags_of(t), strict=True)) for w, t in pairs)
         self.kind = KINDS[kind]
+        dense = [] if extractors else [DENSE]
         extractors = extractors or [
-            *(word_form(), "lower[-1]", "lower[0] lower[1]", previous_tag_and_word(), length, DENSE)
+            *(word_form(), "lower[-1]", "lower[0] lower[1]", previous_tag_and_word(), length)
         ]
         settings = settings_for(self.kind, {"order": order})
-        featurizer = WithDenseFeatures(
-            **vars_of(new_featurizer(self.kind, settings, corpus, extractors))
-        )
+        plain = new_featurizer(self.kind, settings, corpus, extractors)
+        featurizer = WithDenseFeatures(**vars_of(plain) | {"texts": plain.texts + dense})
         self.design = TrainingSet.of(
             Task(self.kind, settings, featurizer, corpus, Targets.of(corpus))
         )
