@@ -1,6 +1,7 @@
 """Word vectors, from text files and from a tiny transformer, tag words that training never saw."""
 
 import gzip
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -121,6 +122,18 @@ def test_a_word_is_the_mean_of_the_library_s_pieces(tmp_path, family, tensor, dt
         np.testing.assert_allclose(found, expected, atol=1e-5, err_msg=word)
     assert (vectors.of(["北京"]) != vectors.of(["東京"])).any()
     assert np.array_equal(vectors.of(["a\udce9"]), vectors.of(["a?"]))
+
+
+def test_a_table_is_read_without_a_whole_copy_of_it(tmp_path):
+    table = np.random.default_rng(0).random((30_000, 256), np.float32)
+    (tmp_path / "vocab.txt").write_text("\n".join(["[UNK]", *map(str, range(1, len(table)))]))
+    save_file({"wte.weight": table}, tmp_path / "model.safetensors")
+    tracemalloc.start()
+    try:
+        assert len(read_vectors(tmp_path).table) == len(table)
+        assert tracemalloc.get_traced_memory()[1] < table.nbytes
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_tokenizer_that_disagrees_with_its_table_is_an_error(tmp_path):
