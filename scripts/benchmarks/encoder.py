@@ -5,25 +5,26 @@ import json
 from itertools import islice
 
 import tagger
-from benchmarks.datasets import DUTCH, ENGLISH_VECTORS, SPANISH, WNUT, Sentences, unlabelled
+from benchmarks.datasets import DUTCH, ENGLISH_VECTORS, WNUT, Sentences, unlabelled
 from benchmarks.measure import Bench, Cost, isolated, measure
-from benchmarks.tables import lead, peak, percent, row, speed_row, speed_table, table
+from benchmarks.tables import lead, percent, row, speed_row, speed_table, table
 
 ENGLISH, MULTILINGUAL = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
 FEW, TWEETS = "WikiGold, 200 sentences", "Broad Twitter Corpus, 1,000 sentences"
 CASES = {FEW: ENGLISH, TWEETS: ENGLISH, WNUT.name: ENGLISH, DUTCH.name: MULTILINGUAL}
-CASES |= {SPANISH.name: MULTILINGUAL}
 PASSAGES = 3500  # About 250,000 tokens.
 BARE_BATCH = 32
 
 
 def encoder(bench: Bench) -> None:
     """A CRF with a frozen encoder, which needs the extra `encoder` and takes 20 minutes."""
-    columns = "Test set", "Encoder", "F1 without", "F1 with", "Gain", "Peak MB"
-    table("With an encoder", "Entity F1 of `crf`.", *columns)
+    table(
+        "With an encoder", "Entity F1 of `crf`.", "Test set", "Encoder", "Without", "With", "Gain"
+    )
     for case, name in CASES.items():
-        (_, plain), (cost, score) = _score(bench, case, None), _score(bench, case, name)
-        row(case, f"`{name}`", percent(plain), percent(score), lead(score, plain), peak(cost))
+        train, test = _read(bench, case)
+        plain, score = (_score(tagger.train(train, "crf", encoder=x), test) for x in (None, name))
+        row(case, f"`{name}`", percent(plain), percent(score), lead(score, plain))
 
 
 def encoding(bench: Bench) -> None:
@@ -48,7 +49,7 @@ def teaching(bench: Bench) -> None:
     student = tagger.train(taught + train, "crf", vectors=ENGLISH_VECTORS)
     note = f"The teacher labelled {sum(map(len, taught)):,} tokens of Wikipedia."
     table("Teaching a fast model", note, "Test set", "With vectors", "Teacher", "Student")
-    row(FEW, *(percent(tagger.evaluate(model, test).score) for model in (alone, teacher, student)))
+    row(FEW, *(percent(_score(model, test)) for model in (alone, teacher, student)))
 
 
 def _read(bench: Bench, case: str) -> tuple[Sentences, Sentences]:
@@ -58,17 +59,12 @@ def _read(bench: Bench, case: str) -> tuple[Sentences, Sentences]:
     if case == TWEETS:
         train, test = (tagger.read_corpus(bench.data / "btc" / f"{part}.conll") for part in "hf")
         return list(train[:1000]), list(test[600:1400])
-    dataset = next(dataset for dataset in (WNUT, DUTCH, SPANISH) if dataset.name == case)
+    dataset = WNUT if case == WNUT.name else DUTCH
     return dataset.read(bench, "train"), dataset.read(bench, "test")
 
 
-@isolated
-def _score(bench: Bench, case: str, name: str | None) -> tuple[Cost, float]:
-    train, test = _read(bench, case)
-    cost, model = measure(
-        Bench(bench.data, bench.work, 1), lambda: tagger.train(train, "crf", encoder=name)
-    )
-    return cost, tagger.evaluate(model, test).score
+def _score(model: tagger.Tagger, test: Sentences) -> float:
+    return tagger.evaluate(model, test).score
 
 
 @isolated
@@ -80,7 +76,7 @@ def _tagging_cost(bench: Bench, bare: bool) -> Cost:
     train, test = _read(bench, FEW)
     model, sentences = tagger.train(train[:40], "crf", encoder=ENGLISH), unlabelled(test)
     model.tag(["Warm", "up"])
-    network = model.model.featurizer.encoder.transformer.model
+    network = model.encoder.transformer.model
     tokenizer = AutoTokenizer.from_pretrained(ENGLISH)
 
     @torch.inference_mode()
