@@ -27,7 +27,7 @@ def attribute_named(name: str) -> Attribute:
     whole = slice(None)
     family, digits = re.findall(r"(?s)(.*?)([1-9]?\d?)\Z", name)[0]
     match family, int(digits or 0):
-        case (("word" | "lower" | "shape" | "outline" | "emitted"), 0):
+        case (("word" | "lower" | "shape" | "outline" | "script" | "emitted"), 0):
             return Attribute(family, whole, name)
         case "frequent", 0:
             return Attribute("lower", whole, name)
@@ -44,8 +44,8 @@ def attribute_named(name: str) -> Attribute:
         case "stem", n if n:
             return Attribute("lower", slice(-n), "lower:usual")
     raise TaggerError(
-        f"unknown attribute {name!r}; choose from word, lower, shape, outline, prefixN, suffixN, "
-        "columnN, tags, usual, lowertags, lowerusual, stemN"
+        f"unknown attribute {name!r}; choose from word, lower, shape, outline, script, prefixN, "
+        "suffixN, columnN, tags, usual, lowertags, lowerusual, stemN"
     )
 
 
@@ -69,6 +69,12 @@ def outlines(words: list[str]) -> list[str]:
 def shape_of(outline: str) -> str:
     """`Xx-d` for `Xxxx-dd`."""
     return "".join(c for c, _ in groupby(outline))
+
+
+def scripts_of(word: str) -> str:
+    """`CJK HIRAGANA` for `食べる`: the first word of each character's name, without repeats."""
+    names = (unicodedata.name(character, "?").partition(" ")[0] for character in word[:40])
+    return " ".join(name for name, _ in groupby(names))
 
 
 def endings(word: str) -> list[str]:

@@ -29,6 +29,11 @@ def shape() -> list[str]:
     return ["shape[0]", "outline[0]"]
 
 
+def scripts() -> list[str]:
+    """The scripts of the word's characters, such as kanji and then hiragana."""
+    return ["script[0]", "script[0] suffix1[0]"]
+
+
 def window(size: int = 2) -> list[str]:
     """The words up to `size` places each side, with more detail for the nearest two."""
     templates = [f"{name}[{offset}]" for name in ("lower", "shape") for offset in _around(size)]

@@ -10,7 +10,14 @@ import numpy as np
 from tagger.core.arrays import Bools, Floats, Ints, split
 from tagger.core.batch import Observation, word_of
 from tagger.core.vocabulary import Vocabulary
-from tagger.features.attributes import Attribute, attribute_named, emitted_as, outlines, shape_of
+from tagger.features.attributes import (
+    Attribute,
+    attribute_named,
+    emitted_as,
+    outlines,
+    scripts_of,
+    shape_of,
+)
 from tagger.features.conventions import Conventions
 from tagger.features.encoder import Encoder
 from tagger.features.extractors import FeatureFunction
@@ -166,6 +173,8 @@ class Featurizer:
             return {"word": words, "emitted": [emitted_as(self._emitted, word) for word in words]}
         forms = {"word": words, "lower": list(map(str.lower, words)), "outline": outlines(words)}
         forms["shape"] = list(map(shape_of, forms["outline"]))
+        if "script" in self.attributes:
+            forms["script"] = list(map(scripts_of, words))
         for column in range(1, self.feature_columns + 1):
             forms[f"column{column}"] = [seen[column] for seen in types]
         return forms

@@ -1,6 +1,7 @@
 """Numbering the word types of running text, with no Python code for each token."""
 
 import os
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -50,13 +51,15 @@ class WordTypes:
         return types, keys[:new]
 
     def _texts(self, observations: list[Any]) -> list[Any]:
-        for seen in observations:
-            if not isinstance(seen, tuple) or len(seen) != self._columns + 1:
-                raise TaggerError(
-                    f"this model needs {self._columns} feature column(s) with each word, as in "
-                    f"('pound', 'NN'), but was given {seen!r:.60}"
-                )
-        return [text for seen in observations for text in seen]
+        size = self._columns + 1
+        if set(map(type, observations)) != {tuple} or set(map(len, observations)) != {size}:
+            for seen in observations:
+                if not isinstance(seen, tuple) or len(seen) != size:
+                    raise TaggerError(
+                        f"this model needs {self._columns} feature column(s) with each word, as "
+                        f"in ('pound', 'NN'), but was given {seen!r:.60}"
+                    )
+        return list(chain.from_iterable(observations))
 
 
 @hot_kernel

@@ -31,11 +31,12 @@ class Readings:
     """A reading is a token's words, in lower case and parted by tabs."""
 
     def __init__(self, patterns: Sequence[Pattern], listed: Mapping[str, str]) -> None:
+        self.of = lru_cache(_REMEMBERED_TOKENS)(self._of)
         self._listed, self._by_edges = listed, defaultdict(list)
         for number, pattern in enumerate(patterns):
             self._by_edges[pattern.prefix[:1], pattern.suffix[-1:]].append((str(number), *pattern))
 
-    def of(self, token: str) -> dict[str, str]:
+    def _of(self, token: str) -> dict[str, str]:
         """The token's possible readings, by their labels."""
         key, found = word_key(token), {}
         for edges in (key[:1], ""), ("", key[-1:]), (key[:1], key[-1:]):

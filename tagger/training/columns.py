@@ -29,6 +29,7 @@ _MOST_MAIN_TAGS = 255
 _MOST_STAGE_LABELS = 63
 _MOST_STAGES = 8
 _NEGLIGIBLE = 0.0005  # No stage is added for a smaller share of the words.
+_UNSEEN_FOR_A_WORD = 0.2
 
 # Column 1 is the main model's tag, and column 2 the group of analyses so far.
 _STAGE_TEMPLATES = [
@@ -150,15 +151,17 @@ class _Counts:
         self._spellings = words.labels
         self.of_analyses = np.bincount(analysis_ids, minlength=analysis_count)
 
-    def errors(self, groups: Ints) -> int:
+    def errors(self, groups: Ints) -> float:
         """About how many words of a new text would be wrong, with no stage after these groups.
 
         A word takes its commonest analysis in its group. One that is seen only once stands for
-        the words that are never seen, and takes the commonest analysis of the whole group.
+        the words that are never seen, and takes the commonest analysis of the whole group. So, to a
+        lesser degree, does any other word, since a small corpus may have none that is rare.
         """
         best, is_usual = self._best(groups)
         counts = self._counts[best]
-        return int(self._counts.sum() - counts[(counts > 1) | is_usual].sum())
+        unseen = np.where(counts == 1, 1, _UNSEEN_FOR_A_WORD)[~is_usual]
+        return float(self._counts.sum() - counts.sum() + unseen.sum())
 
     def exceptions(self, groups: Ints) -> dict[tuple[str, int], int]:
         """The commonest analysis of each (word, group), where it is not that of the group."""
@@ -191,7 +194,7 @@ def _stage_labels(groups: Ints, attributes: list[Ints], counts: _Counts) -> Ints
     neighbours agree, such as case, gender and number, so one Viterbi search decides them together.
     """
 
-    def errors_with(labels: Ints) -> int:
+    def errors_with(labels: Ints) -> float:
         return counts.errors(_joined(groups, labels))
 
     labels: Ints = np.zeros(len(groups), np.int64)

@@ -6,7 +6,13 @@ from tagger.core.corpus import Corpus
 from tagger.errors import TaggerError
 from tagger.features.conventions import Conventions
 from tagger.features.encoder import Encoder
-from tagger.features.extractors import Extractor, default_extractors, named, sort_extractors
+from tagger.features.extractors import (
+    Extractor,
+    default_extractors,
+    named,
+    scripts,
+    sort_extractors,
+)
 from tagger.features.featurizer import Featurizer
 from tagger.features.lexicon import Lexicon
 from tagger.features.templates import (
@@ -36,9 +42,12 @@ def new_featurizer(
 ) -> Featurizer:
     """A featurizer that has its templates, and has yet to see any words."""
     columns = corpus.feature_columns if kind.reads_features else 0
-    texts, functions = sort_extractors(
-        default_extractors(settings.window, columns) if extractors is None else extractors
-    )
+    conventions = Conventions.learn(corpus)
+    if extractors is None:
+        extractors = default_extractors(settings.window, columns)
+        if conventions.splits_characters:  # Such scripts have no capitals to give a word a shape.
+            extractors.append(scripts())
+    texts, functions = sort_extractors(extractors)
     if any("emitted[" in text for text in texts):
         raise TaggerError("the attribute `emitted` is the HMM's own; use `word`")
     if not kind.reads_features:
@@ -54,7 +63,7 @@ def new_featurizer(
         texts.append(DENSE)
     featurizer = Featurizer(
         list(dict.fromkeys(texts)),
-        Conventions.learn(corpus),
+        conventions,
         Lexicon([], CooMatrix.none()),
         feature_columns=columns,
         vectors=vectors,

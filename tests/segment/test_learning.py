@@ -130,3 +130,31 @@ def test_the_edges_of_spans_are_token_boundaries(before, after):
     first, second = model.tag_text(record(777)["text"])
     assert [entity.text for entity in first.entities] == ["777"]
     assert "2nd" in [token.text for token in second.tokens]
+
+
+def test_a_corpus_whose_paragraphs_are_never_divided(tmp_path):
+    sentences = sample(["بيت|.", "كتاب", "قلم", "باب"], 80, " ", "|.")
+    treebank(tmp_path, sentences)
+    path = tmp_path / "treebank.conllu"
+    path.write_text(path.read_text("utf-8").replace("# text", "# newpar\n# text"), "utf-8")
+    assert divided(tagger.train(tagger.read_corpus(path)), "قلم بيت. باب.") == ["قلم|بيت|.|باب|."]
+
+
+def test_a_corpus_that_shows_nothing_new_keeps_the_bundled_sentence_model(tmp_path):
+    corpus = treebank(tmp_path, [f"The word {i} is here|." for i in range(200)])
+    assert tagger.train(corpus).pipeline.segmentation.sentences is None
+
+
+def test_the_script_of_a_new_word_decides_its_tag():
+    kana = {"NOUN": "カキクケコサシス", "VERB": "かきくけこさしす"}
+    chance = random.Random(0)
+    tags = [chance.choices(list(kana), k=4) for _ in range(60)]
+    model = tagger.train(
+        [[("".join(chance.choices(kana[x], k=2)), x) for x in own] for own in tags]
+    )
+    assert [tag for _, tag in model.tag(["なに", "ナニ", "ヌネ", "ぬね"])] == [
+        "VERB",
+        "NOUN",
+        "NOUN",
+        "VERB",
+    ]

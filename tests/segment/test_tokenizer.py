@@ -99,3 +99,12 @@ def test_given_tokens_are_parted_only_by_spaces_and_tabs():
 def test_a_token_past_the_limit_is_refused():
     with pytest.raises(TaggerError, match="longer than the limit"):
         words("a" * (MAX_TOKEN_CHARACTERS + 1))
+
+
+def test_a_segmenter_that_must_forget_its_words_divides_as_before(monkeypatch):
+    texts = [" ".join(f"Word{i}'s {j}," for j in range(30)) for i in range(6)]
+    expected = [words(text) for text in texts]
+    monkeypatch.setattr("tagger.segment.types._MOST_ENTRIES", 90)
+    monkeypatch.setattr("tagger.segment.types._FIRST_CHUNKS", 8)
+    segmenter = Segmenter(Conventions())
+    assert [segmenter.segment([text]).words() for text in texts] == expected

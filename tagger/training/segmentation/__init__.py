@@ -42,11 +42,10 @@ def learn_segmentation(
     pieced = PiecedText(tokens)
     begins = np.append(np.isin(pieced.pieces.starts, starts), True)
     begins[pieced.pieces.bounds] = True
-    tags = gold.label_ids[starts.searchsorted(pieced.pieces.starts, "right") - 1]
     gold_tokens = pieced.pieces.join((~begins).nonzero()[0])
     return Segmentation(
         sentences,
-        old.tokens or learn_tokens(pieced, begins, tags if conventions.splits_characters else None),
+        old.tokens or learn_tokens(pieced, begins),
         old.multiwords or learn_multiwords(gold_tokens, gold.words(), starts, shares_offsets),
     )
 

@@ -14,7 +14,7 @@ from tagger.models.model import Model
 from tagger.training.fit import fit
 from tagger.training.settings import settings_for
 
-_TOKENS_TO_SEE = 120_000  # More epochs than it takes to see this many gain little on dev sets.
+_TOKENS_TO_SEE = 70_000  # More epochs than it takes to see this many gain little on dev sets.
 
 
 def parse_templates(templates: str, columns: Sequence[str]) -> list[str]:

@@ -12,12 +12,12 @@ from tagger.models.segmentation import SentenceModel
 from tagger.segment.chunks import word_key
 from tagger.segment.gaps import ATTRIBUTES, Gaps, GapWords, candidate_table, ending_key, gap_kinds
 from tagger.segment.sentence_rules import rules
-from tagger.segment.sentences import LABELS, SentenceSplitter
+from tagger.segment.sentences import LABELS, SentenceSplitter, default_splitter
 from tagger.segment.shapes import SHAPES, shapes_of
 from tagger.segment.tokens import Tokens
 from tagger.training.segmentation.fitting import fit_tagger, parse_templates
 
-_FEWEST_ENDS = 50  # With fewer sentence ends inside paragraphs, the bundled model is kept.
+_FEWEST_ENDS = 50  # With fewer ends inside paragraphs, and fewer errors, the bundled model stays.
 _PLENTY_OF_ENDS = 1000  # With fewer, a new model must beat that one on sentences held out.
 # A word is known by more than its shape if it occurs this often, and in a large corpus more often.
 _FREQUENT, _TOKENS_FOR_AN_OCCURRENCE = 3, 30_000
@@ -38,15 +38,16 @@ _TEMPLATES = parse_templates(
 def learn_sentences(tokens: Tokens, default: SentenceSplitter) -> SentenceModel | None:
     """A model of these sentences, or None if they are few and the `default` does as well."""
     ends = np.sum(tokens.line_breaks[tokens.bounds] < 2)
-    if ends < _FEWEST_ENDS:
-        return None
     if ends < _PLENTY_OF_ENDS:
+        errors = len(_errors(default, tokens))
+        if errors < _CONTRADICTIONS or max(ends, errors) < _FEWEST_ENDS:
+            return None
         is_odd = tokens.bounds.searchsorted(np.arange(len(tokens) + 1), "right") % 2 == 1
         own = sum(
             half[_errors(SentenceSplitter(fit_sentences(tokens, ~half)), tokens)].sum()
             for half in (is_odd, ~is_odd)
         )
-        if own >= len(_errors(default, tokens)):
+        if own >= errors:
             return None
     return fit_sentences(tokens)
 
@@ -61,6 +62,8 @@ def fit_sentences(tokens: Tokens, used: Bools | None = None) -> SentenceModel:
         np.isin(gaps.at, ends),
         np.ones(len(gaps.at), bool) if used is None else used[gaps.at],
     )
+    if not used.any():
+        return default_splitter().learned
     least = max(_FREQUENT, len(tokens) // _TOKENS_FOR_AN_OCCURRENCE)
     words = _frequent(tokens, str, least // _FREQUENT)
     common = frozenset(word for word in words if word.isalpha() and word.islower())
