@@ -37,10 +37,10 @@ _TEMPLATES = parse_templates(
 
 def learn_sentences(tokens: Tokens, default: SentenceSplitter) -> SentenceModel | None:
     """A model of these sentences, or None if they are few and the `default` does as well."""
-    ends = np.sum(tokens.line_breaks[tokens.bounds] < 2)
+    ends = np.count_nonzero(tokens.line_breaks[tokens.bounds] < 2)
     if ends < _PLENTY_OF_ENDS:
         errors = len(_errors(default, tokens))
-        if errors < _CONTRADICTIONS or max(ends, errors) < _FEWEST_ENDS:
+        if errors < _CONTRADICTIONS or max(int(ends), errors) < _FEWEST_ENDS:
             return None
         is_odd = tokens.bounds.searchsorted(np.arange(len(tokens) + 1), "right") % 2 == 1
         own = sum(
