@@ -20,6 +20,7 @@ import numpy as np
 
 from tagger.core.arrays import Floats, Ints
 from tagger.core.batch import Observation
+from tagger.features.encoder import DENSE_STEP
 from tagger.features.featurizer import Featurizer, Window
 from tagger.features.sparse import SparseFeatures
 from tagger.features.templates import DENSE, Template, feature_keys, neighbour_table, type_at
@@ -37,7 +38,7 @@ class Tokens(NamedTuple):
     values: Ints  # [types, attributes]
     vectors: Floats  # [types, dimensions]
     custom: SparseFeatures  # Numbered as rows of weights.
-    dense: Floats  # [tokens, dimensions]
+    dense: Ints  # int8 [tokens, dimensions], in units of DENSE_STEP
 
     @classmethod
     def read(cls, featurizer: Featurizer, words: list[Observation], bounds: Ints) -> "Tokens":
@@ -136,8 +137,8 @@ def active_features(
         word = type_at(tokens.types, token + window.offset[slot], start, end)
         for template in range(window.first[slot], window.first[slot + 1]):
             count = _append(out, count, matrix.word_rows[word, unsigned(template)], 1.0)
-        count = _append_all(out, count, window.vector_rows[slot], tokens.vectors[word])
-    return _append_all(out, count, matrix.dense_rows, tokens.dense[token])
+        count = _append_all(out, count, window.vector_rows[slot], tokens.vectors[word], 1.0)
+    return _append_all(out, count, matrix.dense_rows, tokens.dense[token], DENSE_STEP)
 
 
 @inline
@@ -148,12 +149,12 @@ def _append(out: ActiveFeatures, count: int, row: Any, value: Any) -> int:
 
 
 @inline
-def _append_all(out: ActiveFeatures, count: int, rows: Ints, values: Floats) -> int:
+def _append_all(out: ActiveFeatures, count: int, rows: Ints, values: Any, unit: float) -> int:
     """Append a vector's dimensions, which either all have a row or all have none."""
     if len(rows) == 0 or rows[0] == 0:
         return count
     for d in range(len(rows)):
-        _append(out, count + d, rows[d], values[d])
+        _append(out, count + d, rows[d], np.float32(unit) * np.float32(values[d]))
     return count + len(rows)
 
 

@@ -20,8 +20,10 @@ from tagger.features.hub import download
 if TYPE_CHECKING:
     from tagger.features.transformer import Transformer
 
+DENSE_STEP = 1 / 64
+"""Features are 8-bit counts of this step, because training holds thousands for each token."""
+
 _LENGTH = 12.0  # The length of a typical vector. A binary feature's is 1.
-_MOST_DEVIATIONS = 6.0  # A value further than this from its mean is clipped.
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,16 +61,14 @@ class Encoder:
             raise TaggerError(f"the encoder {self.name} is not the one that trained this model")
         return transformer
 
-    def features(self, words: list[str], bounds: Ints) -> Floats:
-        """[words, dimensions]: the standardised vectors of sentences laid end to end."""
-        features = np.empty((len(words), len(self.mean)), np.float32)
+    def features(self, words: list[str], bounds: Ints) -> Ints:
+        """[words, dimensions]: the sentences' standardised vectors, in units of DENSE_STEP."""
+        features = np.empty((len(words), len(self.mean)), np.int8)
+        scale = _LENGTH / len(self.mean) ** 0.5 / DENSE_STEP / self.deviation
         sentences = self.transformer.vectors(split(words, bounds))
         for start, vectors in zip(bounds.tolist(), sentences, strict=False):
-            standard = (vectors - self.mean) / self.deviation
-            features[start : start + len(vectors)] = standard.clip(
-                -_MOST_DEVIATIONS, _MOST_DEVIATIONS
-            )
-        features *= _LENGTH / len(self.mean) ** 0.5
+            steps = np.rint((vectors - self.mean) * scale)
+            features[start : start + len(vectors)] = steps.clip(-127, 127)
         return features
 
 

@@ -220,11 +220,11 @@ class Featurizer:
         """How many dense features each token has."""
         return len(self.encoder.mean) if self.encoder else 0
 
-    def dense_features(self, observations: list[Observation], bounds: Ints) -> Floats:
-        """[tokens, dense_size], as float32: the values of the template DENSE."""
+    def dense_features(self, observations: list[Observation], bounds: Ints) -> Ints:
+        """[tokens, dense_size]: the values of the template DENSE, in units of DENSE_STEP."""
         if self.encoder:
             return self.encoder.features(list(map(word_of, observations)), bounds)
-        return np.zeros((len(observations), 0), np.float32)
+        return np.zeros((len(observations), 0), np.int8)
 
     def prepare(self) -> None:
         """Build the look-up tables now, rather than at the first word."""

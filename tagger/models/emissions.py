@@ -13,6 +13,7 @@ import numpy as np
 from tagger.core.arrays import Floats, Ints
 from tagger.core.batch import Observation
 from tagger.features.conventions import DOUBLE_QUOTES, opening
+from tagger.features.encoder import DENSE_STEP
 from tagger.features.sparse import SparseFeatures
 from tagger.features.templates import CHUNK, DENSE, neighbour_table, type_at, write_keys
 from tagger.inference.lattice import Lattice, mask, zero_scores
@@ -59,7 +60,7 @@ class EmissionScorer:
         by_dimension = weights.take(window.vector_rows.T.ravel(), width)
         self._vector_weights = by_dimension.reshape(-1, slots * width)
         dense_rows = featurizer.rows(DENSE, np.arange(featurizer.dense_size))
-        self._dense_weights = weights.take(dense_rows, width)
+        self._dense_weights = weights.take(dense_rows, width) * DENSE_STEP
         self._featureless_word = np.pad(zeros, (0, (slots - 1) * width))
         self._all_allowed = aligned_zeros(0, width)
         self._dictionary_tags = model.dictionary_tags if featurizer.dictionary else None
@@ -81,7 +82,8 @@ class EmissionScorer:
             custom = featurizer.custom_features(observations, bounds, features)
             _add_sparse(scores, custom, self._weights)
         if len(self._dense_weights):
-            _add_dense(scores, featurizer.dense_features(observations, bounds), self._dense_weights)
+            dense = featurizer.dense_features(observations, bounds).astype(np.float32)
+            _add_dense(scores, dense, self._dense_weights)
         allowed = self._all_allowed
         if self._dictionary_tags is not None:
             allowed = mask(self._dictionary_tags[self._dictionary_numbers[types]])

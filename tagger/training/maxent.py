@@ -58,7 +58,7 @@ def _training_set(matrix: Any, gold: Ints, classes: int) -> TrainingSet:
         values=np.zeros((2, 0), np.int32),
         vectors=np.zeros((2, 0), np.float32),
         custom=SparseFeatures(matrix.indptr.astype("i8"), rows, matrix.data.astype("f4")),
-        dense=np.zeros((len(gold), 0), np.float32),
+        dense=np.zeros((len(gold), 0), np.int8),
     )
     targets = Targets(TagSet(tuple(Tag(str(number)) for number in range(classes))), gold)
     unscaled = Standardizer.of(NO_FEATURES, len(featurizer.keys))

@@ -39,7 +39,8 @@ class WithDenseFeatures(Featurizer):
     dense_size = 3
 
     def dense_features(self, observations, bounds):
-        return np.sin([[ord(word[0]) * d for d in (1, 2, 3)] for word in observations], dtype="f4")
+        waves = np.sin([[ord(word[0]) * d for d in (1, 2, 3)] for word in observations])
+        return (64 * waves).astype(np.int8)
 
 
 def vars_of(instance):
