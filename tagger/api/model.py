@@ -275,8 +275,8 @@ class Tagger:
         """Divides raw text as the training corpus does. It is loaded only when text comes."""
         from tagger.segment.segmenter import Segmenter
 
-        words = self.model.featurizer.lexicon.words
-        return Segmenter(self.conventions, self.pipeline.segmentation, words)
+        lexicon = self.model.featurizer.lexicon
+        return Segmenter(self.conventions, self.pipeline.segmentation, lexicon)
 
     @cached_property
     def _bytes(self) -> bytes:

@@ -27,6 +27,13 @@ class Lexicon:
         numbers = lower.add(map(str.lower, self.words))
         return {"word": (self.words, np.arange(len(self.words))), "lower": (list(lower), numbers)}
 
+    @cached_property
+    def frequencies(self) -> dict[str, float]:
+        """How often each word occurred, in lower case."""
+        words, numbers = self.forms["lower"]
+        totals = np.bincount(numbers[self.counts.row], self.counts.value, len(words))
+        return dict(zip(words, totals.tolist(), strict=True))
+
 
 def tag_classes(
     forms: Ints,

@@ -1,6 +1,6 @@
 """From raw texts to a batch of sentences and words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from tagger.core.arrays import Ints, bounds_from
 from tagger.core.batch import Batch, Documents, Text
 from tagger.core.corpus import check_sentence_length
 from tagger.features.conventions import Conventions
+from tagger.features.lexicon import Lexicon
 from tagger.models.decoder import Pool
 from tagger.models.segmentation import Segmentation
 from tagger.segment.chunks import ChunkSplitter
@@ -35,14 +36,14 @@ class Segmenter:
         self,
         conventions: Conventions | None,
         learned: Segmentation | None = None,
-        vocabulary: Iterable[str] = (),
+        lexicon: Lexicon | None = None,
     ) -> None:
         """With no `conventions`, tokens are parted at spaces and tabs only.
 
-        `learned` is what the corpus's raw text taught. `vocabulary` has the corpus's words, which
-        tell a word that is hyphenated at the end of a line from a compound.
+        `learned` is what the corpus's raw text taught. `lexicon` counts the corpus's words, which
+        tells a word that is hyphenated at the end of a line from a compound.
         """
-        self._conventions, self._vocabulary = conventions, vocabulary
+        self._conventions, self._lexicon = conventions, lexicon
         self._learned = learned or Segmentation()
         self._chunks = ChunkSplitter(conventions) if conventions else None
         self._tables = Pool(TypeTable)
@@ -58,7 +59,7 @@ class Segmenter:
         types.make_room()
         tokens, places = tokenize(SEPARATOR.join(texts), self._chunks, types), text_starts(texts)
         if self._chunks:
-            tokens = mend_words(tokens, self._is_known)
+            tokens = mend_words(tokens, self._count)
         first_tokens: Ints = tokens.starts.searchsorted(places)
         if one_sentence_each:
             bounds, documents = first_tokens, np.arange(len(first_tokens))
@@ -68,7 +69,7 @@ class Segmenter:
             documents = bounds.searchsorted(first_tokens)
         tokens = replace(tokens, bounds=bounds)
         if self._conventions:
-            tokens = settle_periods(tokens, self._conventions, self._is_known)
+            tokens = settle_periods(tokens, self._conventions, self._count)
         for model in self._word_models:
             tokens = model.revise(tokens)
         ends = places[1:] - len(SEPARATOR)
@@ -92,9 +93,5 @@ class Segmenter:
             *([MultiwordSplitter(multiwords)] if multiwords else []),
         ]
 
-    def _is_known(self, word: str) -> bool:
-        return word.lower() in self._known
-
-    @cached_property
-    def _known(self) -> frozenset[str]:
-        return frozenset(map(str.lower, self._vocabulary))
+    def _count(self, word: str) -> float:
+        return self._lexicon.frequencies.get(word.lower(), 0) if self._lexicon else 0

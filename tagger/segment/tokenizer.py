@@ -14,8 +14,8 @@ from tagger.segment.chunks import LONGEST_ABBREVIATION, ChunkSplitter
 from tagger.segment.tokens import Tokens
 from tagger.segment.types import Pieces, TypeTable
 
-IsKnown = Callable[[str], bool]
-"""Whether the training corpus has a word, in any case."""
+Frequency = Callable[[str], float]
+"""How often the training corpus has a word, in any case."""
 
 _BLANKS = " \t\r\n"
 _LAST_SPACE = ord("\N{IDEOGRAPHIC SPACE}")
@@ -40,13 +40,13 @@ def tokenize(text: str, splitter: ChunkSplitter | None, types: TypeTable) -> Tok
     return tokens
 
 
-def mend_words(tokens: Tokens, is_known: IsKnown) -> Tokens:
+def mend_words(tokens: Tokens, count: Frequency) -> Tokens:
     """Join what the chunks alone cannot show to be one word."""
-    gaps = _wrapped_words(tokens, is_known) + _dropped_letters(tokens, is_known)
+    gaps = _wrapped_words(tokens, count) + _dropped_letters(tokens, count)
     return tokens.join(np.array(gaps, np.int64))
 
 
-def _wrapped_words(tokens: Tokens, is_known: IsKnown) -> list[int]:
+def _wrapped_words(tokens: Tokens, count: Frequency) -> list[int]:
     """The gaps in a word that a hyphen divides at a line's end, unless it is two known words."""
     gaps: list[int] = []
     for gap in (tokens.line_breaks == 1).nonzero()[0].tolist():
@@ -55,13 +55,14 @@ def _wrapped_words(tokens: Tokens, is_known: IsKnown) -> list[int]:
             first = gap - 1 - (tokens.word(gap - 1) in _HYPHENS and not tokens.spaced[gap - 1])
             head, tail = tokens.text[tokens.starts[first] : hyphen], tokens.word(gap)
             if head.isalpha() and tail.isalpha() and tail.islower():
-                apart = tail in ("and", "or", "to") or (is_known(head) and is_known(tail))
-                if is_known(head + tail) or not apart:
+                apart = tail in ("and", "or", "to") or (count(head) and count(tail))
+                # A large corpus has slips, such as one `wellknown` beside many `well-known`.
+                if count(head + tail) > count(f"{head}-{tail}") or not apart:
                     gaps += range(first + 1, gap + 1)
     return gaps
 
 
-def settle_periods(tokens: Tokens, conventions: Conventions, is_known: IsKnown) -> Tokens:
+def settle_periods(tokens: Tokens, conventions: Conventions, count: Frequency) -> Tokens:
     """Once the sentences are known: a period that ends one is a token, and others end words."""
     if conventions.splits_periods:
         return tokens.divide(_without_period)
@@ -69,24 +70,24 @@ def settle_periods(tokens: Tokens, conventions: Conventions, is_known: IsKnown) 
     is_inner = tokens.are(_PERIOD)
     is_inner[lasts] = False
     inner = (is_inner & ~tokens.spaced[:-1] & tokens.spaced[1:]).nonzero()[0].tolist()
-    if gaps := [i for i in inner if _ends_abbreviation(tokens, i, is_known)]:
+    if gaps := [i for i in inner if _ends_abbreviation(tokens, i, count)]:
         tokens = tokens.join(np.array(gaps))
         lasts -= np.searchsorted(gaps, lasts)
     return tokens.divide(_without_period, lasts)
 
 
-def _ends_abbreviation(tokens: Tokens, period: int, is_known: IsKnown) -> bool:
+def _ends_abbreviation(tokens: Tokens, period: int, count: Frequency) -> bool:
     before, after = tokens.word(period - 1), tokens.word(period + 1)[0]
     if not before.isalpha() or len(before) > LONGEST_ABBREVIATION:
         return False
-    return after.isdecimal() or after in "([§" or (after.islower() and not is_known(before))
+    return after.isdecimal() or after in "([§" or (after.islower() and not count(before))
 
 
 def _without_period(token: str) -> Pieces:
     return (token[:-1], ".") if token[-1] == "." and token.strip(".!?…") else (token,)
 
 
-def _dropped_letters(tokens: Tokens, is_known: IsKnown) -> list[int]:
+def _dropped_letters(tokens: Tokens, count: Frequency) -> list[int]:
     """The gaps before an apostrophe that ends a word such as `runnin'`, and no quotation."""
     if "in'" not in tokens.text and "in’" not in tokens.text:
         return []
@@ -101,7 +102,7 @@ def _dropped_letters(tokens: Tokens, is_known: IsKnown) -> list[int]:
                 opened is not None and mark - opened < _QUOTATION_TOKENS,
             )
             may_close = near and paragraphs[mark] == paragraphs[opened]
-            if word.endswith("in") and (not may_close or (len(word) > 4 and is_known(word + "g"))):
+            if word.endswith("in") and (not may_close or (len(word) > 4 and count(word + "g"))):
                 gaps.append(mark)
             else:
                 opened = None

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import tagger
 from tagger import TaggerError
 from tagger.features.conventions import Conventions
 from tagger.limits import MAX_TOKEN_CHARACTERS
@@ -30,8 +31,8 @@ CONVENTIONS = [
 ]
 
 
-def words(text, vocabulary=()):
-    return Segmenter(Conventions(), vocabulary=vocabulary).segment([text]).words()
+def words(text, lexicon=None):
+    return Segmenter(Conventions(), lexicon=lexicon).segment([text]).words()
 
 
 def visible(text):
@@ -67,7 +68,8 @@ def test_a_zero_width_space_parts_words():
 
 
 def test_a_word_that_is_hyphenated_at_a_line_end_is_one_word():
-    known = ["careful", "care", "well", "known"]
+    seen = ["careful", "care", "well", "known", "wellknown", "well-known", "Well-known"]
+    known = tagger.train([[(word, "X") for word in seen]], "baseline").model.featurizer.lexicon
     text = "care-\nful re-\r\n  sult well-\nknown two-\nand"
     found = words(text, known)
     assert found[:2] == ["care-\nful", "re-\r\n  sult"]
