@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from tagger.evaluation.scoring import evaluate
     from tagger.io.reading import read_corpus
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Corpus",
     "LinearRegression",
