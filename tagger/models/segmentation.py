@@ -16,8 +16,8 @@ class SentenceModel:
     """Besides the usual ones, the gaps to judge: the shapes on each side, and whether spaced."""
     overruled: list[str]
     """The rules of edited text that the corpus contradicts."""
-    common_words: frozenset[str]
-    """The words that the corpus has in lower case, which tells them from names."""
+    usual_tags: dict[str, int]
+    """For each common word of the corpus, in lower case, a number from 1 for its usual tag."""
 
 
 @dataclass(frozen=True, eq=False)

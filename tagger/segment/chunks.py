@@ -166,6 +166,11 @@ class ChunkSplitter:
         return "$" in signs and left in "$£€¥" and right[0].isdigit()
 
 
+def is_simple(word: str) -> bool:
+    """Whether it is only letters of Latin, Greek, Cyrillic or Armenian, and so needs no pattern."""
+    return word.isalpha() and (word.isascii() or max(word) < "\N{ARMENIAN FULL STOP}")
+
+
 def word_key(word: str) -> str:
     """The form under which a word is looked up."""
     return plain_characters(word).lower()

@@ -1,6 +1,6 @@
 """The gaps where a sentence could end, and what a model sees there."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
@@ -22,9 +22,11 @@ from tagger.segment.tokens import Tokens
 ATTRIBUTES = (
     *("word-2", "word-1", "word+1", "word+2", "word_first", "word_ending"),
     *("shape-3", "shape-2", "shape-1", "shape+1", "shape+2", "shape+3", "shape_first"),
-    *("spacing", "since", "until", "bracketed", "common"),
+    *("spacing", "since", "until", "bracketed", "tag-1", "tag+1", "tag+2"),
 )
 """To the model, a gap is one token with these feature columns."""
+
+MOST_TAGS = 20
 
 _OFFSETS = (-3, -2, -1, 1, 2, 3)
 _STEPS = np.arange(-3, 3)[:, None]
@@ -61,17 +63,17 @@ def ending_key(word: str) -> str:
 class GapWords:
     """The words and endings that a model knows. Every other has the number 0."""
 
-    def __init__(self, known: Iterable[str], common: frozenset[str]) -> None:
-        self._common = common
+    def __init__(self, known: Iterable[str], tags: Mapping[str, int]) -> None:
+        self._tags = tags
         self.names = list(dict.fromkeys(["", *known]))
         self._numbers = Vocabulary.of(self.names)
 
     def of_word(self, word: str) -> int:
         return self._numbers.get(word_key(word), 0)
 
-    def is_common(self, word: str) -> bool:
-        """Whether the corpus has it in lower case. With a capital, it then may begin a sentence."""
-        return word.lower() in self._common
+    def tag_of(self, word: str) -> int:
+        """Only a word that the corpus has in lower case has a tag, which tells it from a name."""
+        return self._tags.get(word.lower(), 0)
 
     def of_ending(self, word: str) -> int:
         return self._numbers.get(ending_key(word), 0)
@@ -80,7 +82,7 @@ class GapWords:
         """What the numbers that `Gaps.attributes` gives stand for."""
         if attribute.startswith("word"):
             return self.names
-        return SHAPES if attribute.startswith("shape") else list("01234567")
+        return SHAPES if attribute.startswith("shape") else list(map(str, range(MOST_TAGS + 1)))
 
 
 class Gaps:
@@ -126,7 +128,7 @@ class Gaps:
         near = type_ids.take([*self._places[1:-1], self.first], mode="clip")
         words = types.values(known.of_word, near.ravel()).reshape(near.shape)
         words[:-1] *= self._inside[1:-1]
-        common = types.values(known.is_common, near[1:4].ravel()).reshape(3, -1) * self._inside[2:5]
+        tags = types.values(known.tag_of, near[1:4].ravel()).reshape(3, -1) * self._inside[2:5]
         depth, (before, spaced, after) = self._depth[at], self.spaced
         found = (
             *words,
@@ -137,7 +139,7 @@ class Gaps:
             _DISTANCES.searchsorted(at - self.first),
             _DISTANCES.searchsorted(self._last - at),
             (depth > self._depth[self.first]) + 2 * (self._depth[self._last] < depth),
-            common[0] + 2 * common[1] + 4 * common[2],
+            *tags,
         )
         return np.array(found)
 

@@ -17,7 +17,7 @@ from tagger.features.conventions import UNSPACED, plain_characters
 from tagger.kernels.hashing import hashed
 from tagger.models.decoder import Decoder
 from tagger.models.segmentation import TokenModel
-from tagger.segment.chunks import compiled, is_indivisible
+from tagger.segment.chunks import compiled, is_indivisible, is_simple
 from tagger.segment.tokens import Tokens
 from tagger.segment.types import Pieces
 
@@ -111,7 +111,7 @@ class PieceJoiner:
 
 
 def _cut(token: str) -> Pieces:
-    if (token.isascii() and token.isalpha()) or is_indivisible(token) or len(token.split()) > 1:
+    if is_simple(token) or is_indivisible(token) or len(token.split()) > 1:
         return (token,)
     return tuple(compiled(_PIECE).findall(token))
 
@@ -120,7 +120,7 @@ def _kind(piece: str) -> str:
     """A letter's case, or its script if that has no spaces; `0` for digits; or else the mark."""
     if is_indivisible(piece):
         return FIXED
-    if not piece.isascii() and compiled(UNSPACED).match(piece):
+    if not is_simple(piece) and compiled(UNSPACED).match(piece):
         script = unicodedata.name(piece[0], "CJK").split()[0]
         return f"{script} 0" if piece[0].isnumeric() else script
     if piece[0].isalpha():

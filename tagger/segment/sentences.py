@@ -19,7 +19,7 @@ from tagger.segment.tokens import Tokens
 DEFAULT_MODEL = BUNDLE / "sentences.model"
 # The log-odds that it takes to end a sentence that has no stop. On its own corpus's text, a model
 # misses more of those ends than it invents. The bundled model serves all text, and has no margin.
-_MARGIN = -0.5
+_MARGIN = -0.8
 LABELS = ("goes on", "ends")
 
 
@@ -33,7 +33,7 @@ class SentenceSplitter:
         columns = [f"column{i}" for i in range(1, len(ATTRIBUTES) + 1)]
         theirs = dict(zip(ATTRIBUTES, map(featurizer.values_of, columns), strict=True))
         known = (values for name, values in theirs.items() if name.startswith("word"))
-        self.words = GapWords(chain.from_iterable(known), learned.common_words)
+        self.words = GapWords(chain.from_iterable(known), learned.usual_tags)
         sign = np.where(np.array(learned.model.tagset.labels)[label] == LABELS[1], 1, -1)
         self._weights = np.bincount(row, sign * weight, len(featurizer.keys))
 

@@ -5,7 +5,7 @@ import numpy as np
 from tagger.core.arrays import Bools, Ints
 from tagger.features.conventions import plain_characters
 from tagger.features.wordlists import NUMBERED, STARTERS, TITLES
-from tagger.segment.chunks import compiled
+from tagger.segment.chunks import compiled, is_simple
 from tagger.segment.tokens import Tokens
 
 _WIDE_STOPS = "。！？｡"  # No space follows these.
@@ -76,7 +76,7 @@ def shapes_of(tokens: Tokens) -> tuple[Ints, Bools]:
 def _shape(word: str) -> int:
     if word in _LISTED:
         return _LISTED[word]
-    if word.isascii() and word.isalpha() and word[1:].islower():  # Most words, and much quicker.
+    if is_simple(word) and word[1:].islower():
         return _NUMBERS["lower" if word.islower() else "Title"]
     match = compiled(_SHAPE).fullmatch(plain_characters(word[:80]))
     return match.lastindex - 1 if match and match.lastindex else 0

@@ -18,7 +18,7 @@ from tagger.segment.tokenizer import mend_words, settle_periods, tokenize
 from tagger.segment.tokens import Tokens
 from tagger.segment.types import TypeTable
 from tagger.training.segmentation.multiwords import learn_multiwords
-from tagger.training.segmentation.sentences import fit_sentences, learn_sentences
+from tagger.training.segmentation.sentences import fit_sentences, learn_sentences, usual_tags
 from tagger.training.segmentation.tokens import learn_tokens
 
 
@@ -35,7 +35,7 @@ def learn_segmentation(
     old, tokens = old or Segmentation(), _in_gold_sentences(gold, text, conventions)
     sentences = old.sentences
     if text.is_gold and not sentences:
-        sentences = learn_sentences(tokens, default_splitter())
+        sentences = learn_sentences(tokens, usual_tags(gold), default_splitter())
 
     tokens = settle_periods(tokens, conventions, lambda word: False)
     starts, shares_offsets = _word_starts(gold, text, tokens)
@@ -54,7 +54,7 @@ def learn_default_sentences(treebank: Corpus) -> Pipeline:
     """The bundled sentence model, from a large treebank that the default conventions suit."""
     assert treebank.text
     gold, text = with_own_text(treebank, treebank.text)
-    learned = fit_sentences(_in_gold_sentences(gold, text, Conventions()))
+    learned = fit_sentences(_in_gold_sentences(gold, text, Conventions()), usual_tags(gold))
     usual = replace(learned, candidates=[], overruled=[])
     return Pipeline(usual.model, segmentation=Segmentation(usual))
 

@@ -7,10 +7,19 @@ from itertools import repeat
 import numpy as np
 
 from tagger.core.arrays import Bools, Ints
-from tagger.core.batch import Batch, Column, look_up
+from tagger.core.batch import Batch, Column, look_up, word_of
+from tagger.core.corpus import Corpus
 from tagger.models.segmentation import SentenceModel
 from tagger.segment.chunks import word_key
-from tagger.segment.gaps import ATTRIBUTES, Gaps, GapWords, candidate_table, ending_key, gap_kinds
+from tagger.segment.gaps import (
+    ATTRIBUTES,
+    MOST_TAGS,
+    Gaps,
+    GapWords,
+    candidate_table,
+    ending_key,
+    gap_kinds,
+)
 from tagger.segment.sentence_rules import rules
 from tagger.segment.sentences import LABELS, SentenceSplitter, default_splitter
 from tagger.segment.shapes import SHAPES, shapes_of
@@ -21,6 +30,7 @@ _FEWEST_ENDS = 50  # With fewer ends inside paragraphs, and fewer errors, the bu
 _PLENTY_OF_ENDS = 1000  # With fewer, a new model must beat that one on sentences held out.
 # A word is known by more than its shape if it occurs this often, and in a large corpus more often.
 _FREQUENT, _TOKENS_FOR_AN_OCCURRENCE = 3, 30_000
+_TOKENS_FOR_A_TAGGED_OCCURRENCE = 100_000
 _CONTRADICTIONS = 5  # A rule is dropped if it makes this many more errors than the model.
 _TEMPLATES = parse_templates(
     """shape-1 shape+1 spacing, shape-2 shape-1 spacing, shape-2 shape-1 shape+1,
@@ -29,13 +39,16 @@ _TEMPLATES = parse_templates(
     word-2, word-2 shape-1, word-2 shape+1, word-1, word-1 shape-2, word-1 shape+1,
     word+1, word+1 shape-1, word+1 shape+1, word+1 shape+2, word+2, word+2 shape-1, word+2 shape+1,
     word_first since, word_ending shape-1, word_ending shape+1,
-    common shape-1 shape+1, common shape+1 shape+2, common word-1, common word+1,
-    word-2 word-1, word-1 word+1, word+1 word+2, word_first word-1, word_ending common shape+1""",
+    tag-1 tag+1 shape+1, shape-1 tag+1 shape+1, tag+1 shape+1 tag+2, tag-1 word+1, word-1 tag+1,
+    tag-1 shape-1 shape+1,
+    word-2 word-1, word-1 word+1, word+1 word+2, word_first word-1, word_ending tag+1 shape+1""",
     ATTRIBUTES,
 )
 
 
-def learn_sentences(tokens: Tokens, default: SentenceSplitter) -> SentenceModel | None:
+def learn_sentences(
+    tokens: Tokens, tags: dict[str, int], default: SentenceSplitter
+) -> SentenceModel | None:
     """A model of these sentences, or None if they are few and the `default` does as well."""
     ends = np.count_nonzero(tokens.line_breaks[tokens.bounds] < 2)
     if ends < _PLENTY_OF_ENDS:
@@ -44,15 +57,15 @@ def learn_sentences(tokens: Tokens, default: SentenceSplitter) -> SentenceModel 
             return None
         is_odd = tokens.bounds.searchsorted(np.arange(len(tokens) + 1), "right") % 2 == 1
         own = sum(
-            half[_errors(SentenceSplitter(fit_sentences(tokens, ~half)), tokens)].sum()
+            half[_errors(SentenceSplitter(fit_sentences(tokens, tags, ~half)), tokens)].sum()
             for half in (is_odd, ~is_odd)
         )
         if own >= errors:
             return None
-    return fit_sentences(tokens)
+    return fit_sentences(tokens, tags)
 
 
-def fit_sentences(tokens: Tokens, used: Bools | None = None) -> SentenceModel:
+def fit_sentences(tokens: Tokens, tags: dict[str, int], used: Bools | None = None) -> SentenceModel:
     """Learn from all the gaps, or from those that are `used`."""
     shapes, spaced = shapes_of(tokens)
     ends = tokens.bounds[tokens.line_breaks[tokens.bounds] < 2]
@@ -65,10 +78,8 @@ def fit_sentences(tokens: Tokens, used: Bools | None = None) -> SentenceModel:
     if not used.any():
         return default_splitter().learned
     least = max(_FREQUENT, len(tokens) // _TOKENS_FOR_AN_OCCURRENCE)
-    words = _frequent(tokens, str, least // _FREQUENT)
-    common = frozenset(word for word in words if word.isalpha() and word.islower())
     known = GapWords(
-        _frequent(tokens, word_key, least) + _frequent(tokens, ending_key, least), common
+        _frequent(tokens, word_key, least) + _frequent(tokens, ending_key, least), tags
     )
 
     columns = map(look_up, map(known.value_names, ATTRIBUTES), gaps.attributes(known)[:, used])
@@ -77,7 +88,7 @@ def fit_sentences(tokens: Tokens, used: Bools | None = None) -> SentenceModel:
     labels = Column(LABELS, truth[used].astype(np.int32))
     model = fit_tagger("window", _TEMPLATES, seen, labels, dropout=0.2, l1=least / 50, l2=0.1)
 
-    splitter = SentenceSplitter(SentenceModel(model, unusual, [], common))
+    splitter = SentenceSplitter(SentenceModel(model, unusual, [], tags))
     is_right = (splitter.log_odds(gaps) > 0) == truth
     overruled = [
         name
@@ -85,6 +96,21 @@ def fit_sentences(tokens: Tokens, used: Bools | None = None) -> SentenceModel:
         if np.sum(is_right * 1 - (truth == verdict), where=applies & used) >= _CONTRADICTIONS
     ]
     return replace(splitter.learned, overruled=overruled)
+
+
+def usual_tags(corpus: Corpus) -> dict[str, int]:
+    """The rank of each lower-case word's commonest label. Names have none."""
+    label_ids = (corpus.columns.get("upos") or next(iter(corpus.columns.values()))).label_ids
+    ranks = (-np.bincount(label_ids)).argsort(kind="stable").argsort().clip(max=MOST_TAGS - 1)
+    counts = np.zeros((len(corpus.types), MOST_TAGS), np.int64)
+    np.add.at(counts, (corpus.type_ids, ranks[label_ids]), 1)
+    (common,) = (
+        counts.sum(axis=1) > corpus.token_count // _TOKENS_FOR_A_TAGGED_OCCURRENCE
+    ).nonzero()
+    words, tags = map(word_of, look_up(corpus.types, common)), counts[common].argmax(axis=1) + 1
+    return {
+        word: tag for word, tag in zip(words, tags.tolist(), strict=True) if word == word.lower()
+    }
 
 
 def _errors(splitter: SentenceSplitter, tokens: Tokens) -> Ints:
