@@ -27,7 +27,7 @@ JOINED, CUT, SPACED, SENTENCE_START = range(STATES)
 FIXED = "fixed"
 """The kind of a URL, an address or an emoji, which is never cut or joined."""
 PLACES = ("middle", "last", "first", "whole")
-"""The model's labels: a piece's place in its token."""
+"""Each of the model's labels starts with one of these places in a token."""
 COLUMNS = ("kind", "state", "starting", "ending", "spanning")
 REACH = 2
 LONGEST_WORD = 8  # Longer words, in pieces, are not looked for in the text.
@@ -92,7 +92,7 @@ class PieceJoiner:
         gaps = [(kinds[left], state, kinds[right]) for left, state, right in learned.doubtful]
         self._doubtful = np.zeros((len(kinds) + 1, STATES, len(kinds) + 1), bool)
         self._doubtful[tuple(zip(*gaps, strict=True))] = True
-        self._goes_on = np.array([x in PLACES[:2] for x in learned.model.tagset.labels])
+        self._goes_on = np.array([x.startswith(PLACES[:2]) for x in learned.model.tagset.labels])
 
     def revise(self, tokens: Tokens) -> Tokens:
         text = PiecedText(tokens)

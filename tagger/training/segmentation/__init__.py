@@ -17,6 +17,7 @@ from tagger.segment.sentences import default_splitter
 from tagger.segment.tokenizer import mend_words, settle_periods, tokenize
 from tagger.segment.tokens import Tokens
 from tagger.segment.types import TypeTable
+from tagger.training.segmentation.fitting import tag_ranks
 from tagger.training.segmentation.multiwords import learn_multiwords
 from tagger.training.segmentation.sentences import fit_sentences, learn_sentences, usual_tags
 from tagger.training.segmentation.tokens import learn_tokens
@@ -42,10 +43,11 @@ def learn_segmentation(
     pieced = PiecedText(tokens)
     begins = np.append(np.isin(pieced.pieces.starts, starts), True)
     begins[pieced.pieces.bounds] = True
+    tags = tag_ranks(gold)[starts.searchsorted(pieced.pieces.starts, "right") - 1]
     gold_tokens = pieced.pieces.join((~begins).nonzero()[0])
     return Segmentation(
         sentences,
-        old.tokens or learn_tokens(pieced, begins),
+        old.tokens or learn_tokens(pieced, begins, tags if conventions.splits_characters else None),
         old.multiwords or learn_multiwords(gold_tokens, gold.words(), starts, shares_offsets),
     )
 

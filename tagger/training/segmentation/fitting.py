@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from tagger.core.arrays import Ints
 from tagger.core.batch import Batch, Column
 from tagger.core.corpus import UNNAMED, Corpus
 from tagger.features.conventions import Conventions
@@ -25,6 +28,13 @@ def parse_templates(templates: str, columns: Sequence[str]) -> list[str]:
         return f"{f'column{columns.index(name) + 1}' if name in columns else name}[{offset or 0}]"
 
     return [" ".join(map(spelled, template.split())) for template in templates.split(",")]
+
+
+def tag_ranks(corpus: Corpus) -> Ints:
+    """For each word, the rank by frequency of its UPOS, or else of its first label."""
+    label_ids = corpus.columns["upos"].label_ids if "upos" in corpus.columns else corpus.label_ids
+    ranks: Ints = (-np.bincount(label_ids)).argsort(kind="stable").argsort()
+    return ranks[label_ids]
 
 
 def fit_tagger(

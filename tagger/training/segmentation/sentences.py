@@ -24,7 +24,7 @@ from tagger.segment.sentence_rules import rules
 from tagger.segment.sentences import LABELS, SentenceSplitter, default_splitter
 from tagger.segment.shapes import SHAPES, shapes_of
 from tagger.segment.tokens import Tokens
-from tagger.training.segmentation.fitting import fit_tagger, parse_templates
+from tagger.training.segmentation.fitting import fit_tagger, parse_templates, tag_ranks
 
 _FEWEST_ENDS = 50  # With fewer ends inside paragraphs, and fewer errors, the bundled model stays.
 _PLENTY_OF_ENDS = 1000  # With fewer, a new model must beat that one on sentences held out.
@@ -100,10 +100,8 @@ def fit_sentences(tokens: Tokens, tags: dict[str, int], used: Bools | None = Non
 
 def usual_tags(corpus: Corpus) -> dict[str, int]:
     """The rank of each lower-case word's commonest label. Names have none."""
-    label_ids = (corpus.columns.get("upos") or next(iter(corpus.columns.values()))).label_ids
-    ranks = (-np.bincount(label_ids)).argsort(kind="stable").argsort().clip(max=MOST_TAGS - 1)
     counts = np.zeros((len(corpus.types), MOST_TAGS), np.int64)
-    np.add.at(counts, (corpus.type_ids, ranks[label_ids]), 1)
+    np.add.at(counts, (corpus.type_ids, tag_ranks(corpus).clip(max=MOST_TAGS - 1)), 1)
     (common,) = (
         counts.sum(axis=1) > corpus.token_count // _TOKENS_FOR_A_TAGGED_OCCURRENCE
     ).nonzero()

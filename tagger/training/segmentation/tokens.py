@@ -10,6 +10,7 @@ from tagger.models.segmentation import TokenModel
 from tagger.segment.pieces import COLUMNS, FIXED, JOINED, PLACES, REACH, SPACED, STATES, PiecedText
 from tagger.training.segmentation.fitting import fit_tagger, parse_templates
 
+_TAGS = 6  # In a script without spaces, a piece's label also names its word's tag, if that common.
 _TEMPLATES = parse_templates(
     """lower[-2], lower[-1], lower, lower[1], lower[2], lower[-2] lower[-1], lower[-1] lower,
     lower lower[1], lower[1] lower[2], lower[-1] lower[1], lower[-1] lower lower[1],
@@ -23,8 +24,8 @@ _TEMPLATES = parse_templates(
 )
 
 
-def learn_tokens(text: PiecedText, begins: Bools) -> TokenModel | None:
-    """`begins` says for each gap whether a token starts there."""
+def learn_tokens(text: PiecedText, begins: Bools, tags: Ints | None) -> TokenModel | None:
+    """`begins` says for each gap whether a token starts there, and `tags` has each piece's tag."""
     doubtful, gaps = _doubtful_gaps(text, begins)
     if not doubtful:
         return None
@@ -37,7 +38,11 @@ def learn_tokens(text: PiecedText, begins: Bools) -> TokenModel | None:
         is_known.append(_in_another_fold(runs, is_word, folds[: len(runs)]))
         words.append(runs[is_word])
 
-    places = Column(PLACES, 2 * begins[near] + begins[near + 1])
+    labels = 2 * begins[near] + begins[near + 1]
+    if tags is not None:
+        labels += len(PLACES) * tags[near].clip(max=_TAGS)
+    used, label_ids = np.unique(labels, return_inverse=True)
+    places = Column([f"{PLACES[i % len(PLACES)]} {i // len(PLACES)}" for i in used], label_ids)
     seen = text.batch(near, bounds, is_known)
     model = fit_tagger("crf", _TEMPLATES, seen, places, dropout=0.3, l2=0.5)
     return TokenModel(model, doubtful, distinct(np.concatenate(words)))
