@@ -1,10 +1,12 @@
 """Many tags, many tokens and long sentences."""
 
 from dataclasses import replace
+from functools import partial
 
+import tagger
 from benchmarks.cases import tagging_cost, trained
 from benchmarks.datasets import BROWN, EWT_UPOS, TREEBANK
-from benchmarks.measure import TAGGER, Bench, Cost, run_python
+from benchmarks.measure import TAGGER, Bench, Cost, measure, run_python
 from benchmarks.systems import CRF, HMM, MEMM, TNT
 from benchmarks.tables import peak, percent, row, seconds, size, speed, speed_up, table, times
 from benchmarks.texts import text_of
@@ -30,6 +32,25 @@ def brown(bench: Bench) -> None:
     page = bench.new_path()
     run_python(*TAGGER, "compare", "brown", "--kinds", "baseline,hmm", "--html", page)
     print(f"\nThe HTML report of `baseline` against `hmm` is {size(page.stat().st_size)} MB.")
+
+
+def many_tags(bench: Bench) -> None:
+    """Training with nearly the most tags that are allowed."""
+    sentences = [
+        [(word, tag + word[-3:].lower()) for word, tag in sentence]
+        for sentence in TREEBANK.read(bench, "train")[:600]
+    ]
+    table(
+        "Many tags",
+        "Training on 600 sentences of the treebank, each tag joined with its word's last three "
+        f"letters, which makes {len({tag for s in sentences for _, tag in s}):,} tags.",
+        *("Tagger", "Seconds", "Of the MEMM's time"),
+    )
+    costs = {}
+    for kind in "memm", "crf", "svm":
+        tagger.train(sentences[:5], kind)
+        costs[kind] = cost = measure(bench, partial(tagger.train, sentences, kind))[0]
+        row(f"`{kind}`", seconds(cost), times(cost.seconds / costs["memm"].seconds))
 
 
 def scaling(bench: Bench) -> None:
