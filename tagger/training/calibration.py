@@ -27,7 +27,7 @@ def held_out(data: TrainingSet, random: np.random.Generator) -> Ints:
     return held if lengths[held].sum() >= _HELD_TOKENS[0] else held[:0]
 
 
-def best_scale(learner: Learner, sentences: Ints) -> float:
+def best_scale(learner: Learner, sentences: Ints, candidates: int = 0) -> float:
     """The factor on all weights that makes these sentences' tags likeliest."""
     values, current = learner.weights.used, 0
 
@@ -40,7 +40,7 @@ def best_scale(learner: Learner, sentences: Ints) -> float:
     @cache
     def loss(power: int) -> float:
         rescale(power)
-        return learner.loss_and_gradient(sentences, _LOSS_ONLY)[0]
+        return learner.loss_and_gradient(sentences, _LOSS_ONLY._replace(candidates=candidates))[0]
 
     # Walk downhill, then take the lowest point of the parabola through the last three.
     power = _FIRST_POWER

@@ -23,8 +23,8 @@ _RATE_WITH_VECTORS, _RATE_WITH_ENCODER = 0.7, 0.2
 _MARGIN_AGAINST_O = 1.0  # In log-odds, with an encoder. It gains more recall than it costs.
 _MARGIN = 4.0
 _TOLERANCE = 0.1
-_BEAM, _NARROW_BEAM = 8.0, 5.0
-_MANY_TAGS = 128  # With more, a step through the lattice costs more than all of a token's features.
+_BEAM = 8.0
+_MANY_TAGS, _CANDIDATES = 256, 8
 _LEAST_WEIGHT, _WEIGHT_STEP = 0.04, 1 / 32  # Smaller weights and finer steps change no dev score.
 _ONLINE_PATIENCE, _LBFGS_PATIENCE = 3, 15  # Epochs without a better dev score before giving up.
 
@@ -98,13 +98,7 @@ class _Run:
         # The held-out sentences join after calibration, half way, and then come twice an epoch.
         half = settings.epochs // 2 if len(held) else 0
         halves = np.delete(learner.sentences, held), np.concatenate([learner.sentences, held])
-        rates = self._rates(rule).tolist()
-        if objective.beam == _NARROW_BEAM and rule == ADAGRAD and not (task.kind.local or task.old):
-            # While all weights are 0, a beam drops nothing, and each token costs tags² steps. So
-            # a CRF or an SVM starts from one pass as a MEMM.
-            as_memm = Learner(self._data, weights, local=True)
-            as_memm.run(random.permutation(halves[0]), objective, optimizer._replace(rate=rates[0]))
-        for epoch, rate in enumerate(rates, 1):
+        for epoch, rate in enumerate(self._rates(rule).tolist(), 1):
             optimizer, seed = optimizer._replace(rate=rate), int(random.integers(1 << 60))
             learner.run(random.permutation(halves[epoch > half]), objective, optimizer, seed)
             if settings.l1 or settings.l2:
@@ -113,7 +107,7 @@ class _Run:
                 shrink(optimizer, weights.used, settings.l1, settings.l2)
                 weights.value[: len(start)] += start
             if epoch == half:
-                self._scale = best_scale(learner, held)
+                self._scale = best_scale(learner, held, objective.candidates)
             current = optimizer.result(weights) if task.dev_metric else weights
             if not self._end_epoch(current, _ONLINE_PATIENCE) and epoch > half:
                 break
@@ -121,8 +115,12 @@ class _Run:
 
     def _objective(self, margin: float) -> Objective:
         tolerance = _TOLERANCE if margin else _TOLERANCE / 5  # A margin makes losses larger.
-        beam = _NARROW_BEAM if len(self._data.tagset) > _MANY_TAGS else _BEAM
-        return Objective(margin, self._task.settings.dropout, tolerance, beam)
+        # Until a model is sure of its tags, a beam drops few, and each token costs tags² steps.
+        # Spans keep all their tags, because a few candidates seldom join into a legal path.
+        tagset, is_local = self._data.tagset, self._task.kind.local
+        is_costly = len(tagset) > _MANY_TAGS and not is_local
+        candidates = _CANDIDATES if is_costly and not tagset.scheme else 0
+        return Objective(margin, self._task.settings.dropout, tolerance, _BEAM, candidates)
 
     def _rates(self, rule: int) -> Floats:
         """The learning rate of each epoch."""

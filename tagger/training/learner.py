@@ -20,13 +20,16 @@ from tagger.kernels.matrix import (
     prefetch_row,
 )
 from tagger.kernels.simd import (
+    IMPOSSIBLE,
     SIMD_WIDTH,
     aligned_zeros,
     broadcast,
     copy,
     fill,
     load,
+    position_of,
     prefetch,
+    row_max,
     row_min,
     store,
     where_greater,
@@ -90,7 +93,7 @@ class Learner:
             zeros,
             Gradient.like(weights),
             ActiveFeatures.empty(data.matrix.most_features),
-            Lattice(scores, context, allowed if masks else allowed[:0], np.zeros(2, np.int64)),
+            Lattice(scores, context, allowed, np.zeros(2, np.int64)),
             score_gradient,
             path,
             np.zeros(1),
@@ -148,6 +151,8 @@ def _learn(
     """Learn from `sentences[first:]`. To be called through `Workspace.run`."""
     matrix, lattice, weights = state.matrix, state.lattice, state.transitions.weights
     active, score_gradient = state.active, state.score_gradient
+    if not (len(state.masks.rows) or objective.candidates):
+        lattice = Lattice(lattice.emission, lattice.context, lattice.allowed[:0], lattice.bounds)
     for i in range(first, len(sentences)):
         sentence = sentences[i]
         start, end = matrix.tokens.bounds[sentence], matrix.tokens.bounds[sentence + 1]
@@ -158,7 +163,7 @@ def _learn(
             count = _features(matrix, sentence, start + t, objective.dropout, seed, active)
             copy(lattice.emission[t], state.zero_scores)
             _add_weights(lattice.emission[t], weights, active, count)
-            _apply_target(state, start + t, t, objective.margin)
+            _apply_target(state, start + t, t, objective)
             lattice.context[t] = matrix.context[matrix.tokens.types[start + t]]
             fill(score_gradient[t], 0.0)
 
@@ -224,17 +229,30 @@ def _add_weights(out: Floats, weights: HybridMatrix, active: ActiveFeatures, cou
 
 
 @inline
-def _apply_target(state: _State, token: int, t: int, margin: float) -> None:
+def _apply_target(state: _State, token: int, t: int, objective: Objective) -> None:
     """Lower the score of each tag that may be true by the margin, and set the token's mask."""
-    scores = state.lattice.emission[t]
+    scores, margin = state.lattice.emission[t], objective.margin
     if not len(state.masks.rows):
         scores[state.gold[token]] -= margin
+        if objective.candidates:
+            _allow_best(state.lattice.allowed[t], scores, objective.candidates)
+            state.lattice.allowed[t, state.gold[token]] = 0
         return
     allowed = state.masks.rows[state.masks.row_of[token]]
     copy(state.lattice.allowed[t], allowed)
     for j in range(0, len(scores), SIMD_WIDTH):
         cost = where_greater(broadcast(0.0), load(allowed, j), broadcast(0.0), broadcast(margin))
         store(scores, j, load(scores, j) - cost)
+
+
+@inline
+def _allow_best(allowed: Floats, scores: Floats, count: int) -> None:
+    """Make `allowed` a mask of the tags with the highest scores."""
+    copy(allowed, scores)
+    for _ in range(count):
+        allowed[position_of(allowed, row_max(allowed))] = -math.inf
+    for tag in range(len(allowed)):
+        allowed[tag] = 0 if allowed[tag] == -math.inf else IMPOSSIBLE
 
 
 @inline

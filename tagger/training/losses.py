@@ -41,6 +41,8 @@ class Objective(NamedTuple):
     """A loss or a gradient under this is not worth a step."""
     beam: float = NO_BEAM
     """Histories that are further than this behind the leader are dropped."""
+    candidates: int = 0
+    """If not 0, a path may have only the true tag or one of this many with the best emissions."""
 
 
 class Example(NamedTuple):

@@ -37,7 +37,7 @@ def test_a_linear_solve_beats_the_baseline(treebank, kind):
 
 @pytest.mark.parametrize("kind", ["crf", "svm"])
 def test_a_global_model_of_many_tags_learns_as_well_as_a_memm(sample, kind):
-    fine = [[(word, tag + word[-1].lower()) for word, tag in sentence] for sentence in sample]
+    fine = [[(word, tag + word[-2:].lower()) for word, tag in sentence] for sentence in sample]
     model, memm = (tagger.train(fine[:300], k, epochs=5) for k in (kind, "memm"))
-    assert len(model.labels) > 128
+    assert len(model.labels) > 256
     assert model.accuracy(fine[300:]) > memm.accuracy(fine[300:]) - 0.02

@@ -181,6 +181,20 @@ def test_uncertain_labels_sum_over_the_paths_that_have_those_labels(kind, order,
         assert problem.loss(sentences=[sentence]) == pytest.approx(expected, abs=1e-4)
 
 
+@pytest.mark.parametrize("labels", [PLAIN, SPANS])
+def test_candidates_keep_the_paths_of_the_true_tags_and_the_best_emissions(labels):
+    problem = Problem("crf", 1, labels)
+    decoder = Decoder(
+        Model(problem.kind, problem.tagset, problem.design.featurizer, problem.entries)
+    )
+    for sentence, gold in enumerate(problem.gold):
+        scores, words = problem.path_scores(sentence), WORDS[sentence].split()
+        best = decoder.lattice(words, np.array([0, len(words)])).emission.argmax(axis=1)
+        kept = [score for path, score in scores.items() if ((path == best) | (path == gold)).all()]
+        loss = problem.loss(Objective(candidates=1), [sentence])
+        assert loss == pytest.approx(logsumexp(kept) - scores[tuple(gold)], abs=1e-4)
+
+
 @pytest.mark.parametrize("hinge", [False, True])
 @pytest.mark.parametrize("order", [1, 2])
 def test_no_beam_leaves_the_true_path_ahead_of_all_that_it_found(order, hinge):
