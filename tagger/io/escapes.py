@@ -21,12 +21,13 @@ _MARKUP = re.compile(r'^(?:-DOCSTART-$|".*[",].*"$|#.* .*|\ufeff)', re.MULTILINE
 
 
 def escape(words: Sequence[str], spaces: bool) -> Sequence[str]:
-    """Spaces inside a word are escaped only if `spaces` is true."""
+    """A single space inside a word is escaped only if `spaces` is true."""
     joined = "".join(words)
     if not any(character in joined for character in _ESCAPED):
         return words
-    table = str.maketrans(_ESCAPED | ({} if spaces else {" ": " "}))
-    return [word.translate(table) for word in words]
+    every = str.maketrans(_ESCAPED)
+    usual = every if spaces else every | {ord(" "): " "}
+    return [x if x.isalnum() else x.translate(every if "  " in x else usual) for x in words]
 
 
 def escape_cells(words: Sequence[str]) -> Sequence[str]:

@@ -15,7 +15,7 @@ from tagger.core.arrays import Ints
 from tagger.core.batch import Batch, Column, look_up, word_of
 from tagger.core.vocabulary import Vocabulary
 from tagger.models.decoder import Allowed, Decoder
-from tagger.models.lemmatizer import Lemmatizer, lower
+from tagger.models.lemmatizer import Lemmatizer, lower, plain
 from tagger.models.model import Model
 
 LEMMA = "lemma"
@@ -56,7 +56,7 @@ class Analyzer:
         for stage in self.stages:
             groups = stage.narrow(batch, tags, groups)
         words, positions, pair_ids = _distinct_pairs(batch, groups)
-        pairs = zip(map(lower, words), groups[positions].tolist(), strict=True)
+        pairs = zip(map(lower, plain(words)), groups[positions].tolist(), strict=True)
         usual = self.usual[groups[positions]].tolist()
         analyses = np.fromiter(map(self.exceptions.get, pairs, usual), np.int32)
         columns = {

@@ -5,6 +5,7 @@ evidence is whether the candidate is the lemma of other words. The choices diffe
 word, so they are ranked here rather than made the tags of a `Model`.
 """
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagger.core.arrays import Floats, Ints, bounds_from
+from tagger.features.conventions import Conventions
 from tagger.kernels.hashing import packed
 
 WEIGHT_BITS = 18
@@ -56,6 +58,10 @@ class Candidates(NamedTuple):
     features: Ints  # [features, candidates]
 
 
+plain = Conventions().plain
+"""Words with straight quotes, composed accents and no line breaks, whatever the corpus."""
+
+
 def lower(word: str) -> str:
     """Lower case of the same length: Python turns this one capital into two characters."""
     return word.replace("İ", "i").lower()
@@ -81,16 +87,24 @@ class Lemmatizer:
             raise ValueError("the lemmatizer's tables disagree")
 
     def lemmatize(self, words: list[str], analyses: Ints) -> list[str]:
-        pairs = list(zip(words, analyses.tolist(), strict=True))
-        table = self._table
-        if new := [i for i, pair in enumerate(pairs) if pair not in table]:
-            found = self.candidates([words[i] for i in new], analyses[new])
-            scores = self.weights[found.features].sum(axis=0)
-            best = np.lexsort((-scores, found.word))[found.first].tolist()
-            table.update((pairs[i], found.lemmas[j]) for i, j in zip(new, best, strict=True))
+        """A word that is new as it was typed is taken in its plain form: `l’` as `l'`."""
+        pairs, table = list(zip(words, analyses.tolist(), strict=True)), self._table
+        if new := [pair for pair in pairs if pair not in table]:
+            spellings = plain([word for word, _ in new])
+            respelled = [(word, pair[1]) for word, pair in zip(spellings, new, strict=True)]
+            if unknown := [pair for pair in respelled if pair not in table]:
+                table.update(zip(unknown, self._guesses(unknown), strict=True))
+            table.update(zip(new, [table[pair] for pair in respelled], strict=True))
             if len(table) > len(self.words) + _REMEMBERED_GUESSES:
                 vars(self).pop("_table", None)  # The next call starts again from the dictionary.
         return list(map(table.__getitem__, pairs))
+
+    def _guesses(self, pairs: list[tuple[str, int]]) -> list[str]:
+        words, analyses = zip(*pairs, strict=True)
+        found = self.candidates(list(words), np.array(analyses))
+        scores = self.weights[found.features].sum(axis=0)
+        best = np.lexsort((-scores, found.word))[found.first].tolist()
+        return [unicodedata.normalize("NFC", found.lemmas[i]) for i in best]
 
     def candidates(
         self, words: list[str], analyses: Ints, truths: Sequence[str] = ()

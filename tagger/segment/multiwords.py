@@ -10,6 +10,7 @@ import numpy as np
 from tagger.core.arrays import Bools
 from tagger.core.batch import Batch
 from tagger.core.vocabulary import Vocabulary
+from tagger.features.conventions import plain_characters
 from tagger.models.decoder import Allowed, Decoder
 from tagger.models.segmentation import MultiwordModel, Pattern
 from tagger.segment.chunks import is_indivisible, word_key
@@ -102,6 +103,8 @@ def _spelled(token: str, reading: str) -> Pieces:
     cuts = [len(token) - len("".join(words[i:])) for i in range(1, len(words))]
     if "".join(words) == word_key(token) and cuts[0] > 0:
         return tuple(token[start:end] for start, end in pairwise([0, *cuts, len(token)]))
-    if token.isupper():
-        return tuple(map(str.upper, words))
-    return (words[0].capitalize() if token[0].isupper() else words[0], *words[1:])
+    if token[0].isupper():
+        words = (
+            list(map(str.upper, words)) if token.isupper() else [words[0].capitalize(), *words[1:]]
+        )
+    return tuple(map(plain_characters, words))

@@ -14,7 +14,7 @@ from tagger.errors import TaggerError
 from tagger.kinds import KINDS
 from tagger.limits import MAX_TAGS
 from tagger.models.analyzer import LEMMA, Analyzer, Stage, with_decisions
-from tagger.models.lemmatizer import lower
+from tagger.models.lemmatizer import lower, plain
 from tagger.models.model import Model
 from tagger.models.pipeline import Pipeline
 from tagger.training.fit import fit
@@ -114,7 +114,7 @@ def fit_analyzer(model: Model, corpus: Corpus, seed: int | None = None) -> Analy
     table = dict(zip([main, *names], map(_column, zip(*numbers, strict=True)), strict=True))
     attributes = _attributes([dict(zip(names, labels, strict=True)) for _, *labels in numbers])
     words = corpus.words()
-    counts = _Counts(_column(map(lower, words)), analysis_ids, len(numbers))
+    counts = _Counts(_column(map(lower, plain(words))), analysis_ids, len(numbers))
 
     stages: list[Stage] = []
     groups = tag_names.add(table[main].strings())

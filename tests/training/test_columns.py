@@ -74,6 +74,11 @@ def test_new_words_get_every_column(folder):
     )
 
 
+def test_a_word_has_the_lemma_of_its_plain_form(folder):
+    tokens = tagger.load(folder / "model").tag_text("Le ta-\nlik kopa alo fe\u0301dik.")[0].tokens
+    assert [tokens[1].lemma, tokens[-2].lemma] == ["tal", "féd"]
+
+
 def test_the_columns_agree_even_on_nonsense(folder):
     gold = tagger.read_corpus(folder / "train.conllu", label="all")
     seen = set(zip(*(gold.columns[x].strings() for x in ("upos", "xpos", "feats")), strict=True))
