@@ -170,7 +170,9 @@ def plain_characters(word: str) -> str:
     """The word with straight quotes, composed accents and no invisible characters."""
     if word.isascii():
         return word
-    return unicodedata.normalize("NFC", word.translate(_PLAIN_CHARACTERS) or word)
+    if not word.isalpha() or "ʼ" in word:  # No other letter is changed, and translating is slow.
+        word = word.translate(_PLAIN_CHARACTERS) or word
+    return unicodedata.normalize("NFC", word)
 
 
 class _Words:

@@ -42,9 +42,10 @@ class Readings:
         key, found = word_key(token), {}
         for edges in (key[:1], ""), ("", key[-1:]), (key[:1], key[-1:]):
             for label, prefix, suffix, before, after in self._by_edges.get(edges, ()):
-                stem = key[len(prefix) : max(len(key) - len(suffix), 0)]
-                if len(stem) >= SHORTEST_STEM and key == prefix + stem + suffix:
-                    found[label] = before + stem + after
+                if key.endswith(suffix) and key.startswith(prefix):
+                    stem = key[len(prefix) : len(key) - len(suffix)]
+                    if len(stem) >= SHORTEST_STEM:
+                        found[label] = before + stem + after
         if key in self._listed:
             found[LISTED] = self._listed[key]
         return {} if found and is_indivisible(token) else found

@@ -7,6 +7,7 @@ import numpy as np
 
 from tagger.core.arrays import Bools, Floats, Ints, bounds_of
 from tagger.core.vocabulary import Vocabulary
+from tagger.features.templates import MAX_PARTS
 from tagger.kernels.hash_table import numbers_of
 from tagger.models.file import BUNDLE, from_bytes
 from tagger.models.segmentation import SentenceModel
@@ -45,12 +46,14 @@ class SentenceSplitter:
             for name, values in theirs.items()
         ]
         self._values, self._origins = np.concatenate(ours), bounds_of(map(len, ours))[:-1, None]
-        # A feature's key is its template's, plus a multiple of each part's value.
-        self._keys = np.array([[template.key()] for template in featurizer.templates.values()])
-        self._multiples = np.zeros((len(self._keys), len(columns)), np.int64)
-        for multiples, template in zip(self._multiples, featurizer.templates.values(), strict=True):
+        # A feature's key is its template's, plus a multiple of the value of each of its parts.
+        templates = featurizer.templates.values()
+        self._keys = np.array([[template.key()] for template in templates])
+        self._parts, self._multiples = np.zeros((2, MAX_PARTS, len(templates)), np.int64)
+        for i, template in enumerate(templates):
             for part, column in enumerate(template.attributes):
-                multiples[columns.index(column)] = 1 << part * template.bits
+                self._parts[part, i] = columns.index(column)
+                self._multiples[part, i] = 1 << part * template.bits
 
     def bounds(self, tokens: Tokens) -> Ints:
         """The first token of each sentence, and the number of tokens."""
@@ -68,9 +71,8 @@ class SentenceSplitter:
 
     def log_odds(self, gaps: Gaps) -> Floats:
         values = self._values.take(gaps.attributes(self.words) + self._origins)
-        rows = numbers_of(
-            self.learned.model.featurizer.index, self._keys + self._multiples @ values
-        )
+        keys = self._keys + np.einsum("pt,ptg->tg", self._multiples, values[self._parts])
+        rows = numbers_of(self.learned.model.featurizer.index, keys)
         total: Floats = self._weights.take(rows).sum(axis=0)
         return total
 
