@@ -150,7 +150,9 @@ class ChunkSplitter:
             if left.isdecimal():
                 return self._conventions.ordinal_periods and len(left) <= 2
             dotted = plain_characters(left[-40:].rpartition("-")[2] + right)
-            return dotted in self._abbreviations or bool(compiled(_INITIALS).fullmatch(dotted))
+            if dotted in self._abbreviations:
+                return True
+            return "." in dotted[1:3] and bool(compiled(_INITIALS).fullmatch(dotted))
         if right in ("'", "’"):
             return word_key(left + right) in self._elisions or left.lower() in CLIPPED
         if self._conventions.splits_hyphens:

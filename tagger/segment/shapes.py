@@ -44,6 +44,7 @@ _PATTERNS = {
 SHAPES = [*_PATTERNS, *_LISTS]
 _NUMBERS = {shape: number for number, shape in enumerate(SHAPES)}
 _LISTED = {word: _NUMBERS[shape] for shape, words in _LISTS.items() for word in words}
+_LISTED |= {".": _NUMBERS["period"], ",": _NUMBERS["comma"]}  # A short text then needs no pattern.
 _SHAPE = "(?s)" + "|".join(f"({pattern})" for pattern in _PATTERNS.values())
 _GUILLEMETS, _CURLY_CLOSERS = frozenset("«»"), frozenset("”’")
 
