@@ -12,7 +12,7 @@ from benchmarks.tables import lead, percent, row, speed_row, speed_table, table
 ENGLISH, MULTILINGUAL = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
 FEW, TWEETS = "WikiGold, 200 sentences", "Broad Twitter Corpus, 1,000 sentences"
 CASES = {FEW: ENGLISH, TWEETS: ENGLISH, WNUT.name: ENGLISH, DUTCH.name: MULTILINGUAL}
-PASSAGES = 3500  # About 250,000 tokens.
+PASSAGES = 3500  # About 290,000 tokens.
 BARE_BATCH = 32
 
 
