@@ -133,7 +133,8 @@ class Batch:
         return look_up(self.types, self.type_ids)
 
     def words(self) -> list[str]:
-        return look_up(list(map(word_of, self.types)), self.type_ids)
+        types: Any = list(map(word_of, self.types)) if self.feature_columns else self.types
+        return look_up(types, self.type_ids)
 
     def sentence_of(self, words: Ints) -> Ints:
         """The number of the sentence that holds each of these words."""

@@ -1,7 +1,7 @@
 """Finding listed phrases among words, however the words were tokenised.
 
-The phrases form a trie of characters, whose edges are kept in one hash table. A match starts
-where a word starts, and ends where a word ends.
+The phrases form a trie of characters. A node is found by the hash of the text that leads to it,
+so a search makes one look-up for each word. A match starts and ends where words do.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,10 +12,10 @@ import numpy as np
 
 from tagger.core.arrays import Ints, code_points
 from tagger.kernels.hash_table import Table, empty_index, enter, number_of
+from tagger.kernels.hashing import NO_PREFIX, mix
 from tagger.kernels.jit import hot_kernel, inline, kernel
 
 _END, _GAP = ord("\n"), ord(" ")
-_CHARACTER_BITS = 21
 _CACHED_WORDS = 1 << 17
 _UNSPACED_FROM, _UNSPACED_TO, _LAST_SPACED = 0xE00, 0x10A0, 0x2E80  # Thai to Burmese; then CJK.
 
@@ -77,22 +77,18 @@ def _gap_counts(classes: Ints, before: int, after: int) -> bool:
     return bool(classes[before] != 0 and classes[before] == classes[after])
 
 
-@inline
-def _edge(node: int, character: int) -> int:
-    return node << _CHARACTER_BITS | character
-
-
 @kernel
 def _build(trie: Table, phrase_at: Ints, classes: Ints, codes: Ints) -> None:
     """Node 0 is the root, and node i + 1 is the one that the character at i first led to."""
-    node = phrase = 0
+    node, key, phrase = 0, NO_PREFIX, 0
     for i in range(len(codes)):
         if codes[i] == _END:
             if node and phrase_at[node] < 0:
                 phrase_at[node] = phrase
-            node, phrase = 0, phrase + 1
+            node, key, phrase = 0, NO_PREFIX, phrase + 1
         elif codes[i] != _GAP or _gap_counts(classes, codes[i - 1], codes[i + 1]):
-            node = enter(trie, _edge(node, codes[i]), i + 1)
+            key = mix(key, codes[i])
+            node = enter(trie, key, i + 1)
 
 
 @hot_kernel
@@ -103,23 +99,21 @@ def _find(
     count = origin = 0
     for sentence in range(len(bounds) - 1):
         for start in range(bounds[sentence], bounds[sentence + 1]):
-            node, end, i = 0, start, origin
+            key, end, i = NO_PREFIX, start, origin
             while codes[i] != _END or (i > origin and codes[i - 1] != _END):
                 character = codes[i]
                 if character == _END:
-                    end += 1
+                    node, end = number_of(trie, key), end + 1
                     if phrase_at[node] >= 0:
                         if count < found.shape[1]:
                             found[0, count], found[1, count] = start, end
                             found[2, count] = phrase_at[node]
                         count += 1
-                    if end == bounds[sentence + 1]:
+                    if not node or end == bounds[sentence + 1]:
                         break
                     character = _GAP
                 if character != _GAP or _gap_counts(classes, codes[i - 1], codes[i + 1]):
-                    node = number_of(trie, _edge(node, character))
-                    if not node:
-                        break
+                    key = mix(key, character)
                 i += 1
             while codes[origin] != _END:
                 origin += 1
