@@ -38,6 +38,7 @@ class PhraseMatcher:
     def __init__(
         self, phrases: Sequence[str], normalize: Callable[[str], str], keeps_words_apart: bool
     ) -> None:
+        self._normalize = normalize
         self._spelled = lru_cache(_CACHED_WORDS)(lambda word: " ".join(normalize(word).split()))
         self._classes = _character_classes() if keeps_words_apart else np.zeros(1, np.int8)
         codes = _codes([" ".join(normalize(phrase).split()) for phrase in phrases])
@@ -47,13 +48,21 @@ class PhraseMatcher:
 
     def find(self, words: Sequence[str], bounds: Ints) -> Matches:
         """Every match that lies within one sentence, in order of start and then of end."""
-        codes, bounds = _codes(list(map(self._spelled, words))), bounds.astype(np.int64)
+        codes, bounds = self._spelled_codes(words), bounds.astype(np.int64)
         count = len(words)
         while True:
             found = np.empty((3, count), np.int64)
             count = _find(self._trie, self._phrase_at, self._classes, codes, bounds, found)
             if count <= found.shape[1]:
                 return Matches(*found[:, :count])
+
+    def _spelled_codes(self, words: Sequence[str]) -> Ints:
+        """ASCII words are normalized as one text, unless that leaves other spaces than `_END`."""
+        if (text := "\n".join([*words, ""])).isascii():
+            codes = code_points(self._normalize(text))
+            if np.count_nonzero(codes == _END) == np.count_nonzero(codes <= _GAP) == len(words):
+                return codes
+        return _codes(list(map(self._spelled, words)))
 
 
 def _codes(texts: list[str]) -> Ints:

@@ -158,7 +158,7 @@ class Decoder:
     def _pinned(self, lattice: Lattice, allowed: Allowed) -> Lattice:
         """Where a pin and the model's dictionary disagree, the pin wins."""
         tagset = self.model.tagset
-        pinned = allowed.sets[allowed.set_ids][:, tagset.label_ids]
+        pinned = allowed.sets[:, tagset.label_ids].take(allowed.set_ids, axis=0)
         if len(lattice.allowed):
             agree = (pinned & (lattice.allowed[:, : len(tagset)] == 0)).any(axis=1)
             lattice.allowed[~agree, : len(tagset)] = 0
