@@ -9,7 +9,7 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from tagger.api.load import BUNDLED, load
+from tagger.api.load import load
 from tagger.cli import main
 
 ROOT = Path(__file__).parents[1]
@@ -32,13 +32,12 @@ def wheel(tmp_path_factory):
 def test_the_wheel_holds_the_package_and_its_data_and_nothing_else(wheel):
     with zipfile.ZipFile(wheel) as archive:
         names = {name for name in archive.namelist() if ".dist-info/" not in name}
-        models = [archive.getinfo(f"tagger/data/{name}.tagger") for name in BUNDLED]
     files = (path for path in (ROOT / "tagger").rglob("*") if path.is_file())
     source = {
         path.relative_to(ROOT).as_posix() for path in files if "__pycache__" not in path.parts
     }
     assert names == source | {"tagger/py.typed", "tagger/data/sample.tsv"}
-    assert sum(model.file_size for model in models) < 25e6
+    assert wheel.stat().st_size < 40e6
 
 
 def test_the_wheel_runs_away_from_the_checkout(wheel, tmp_path):

@@ -1,64 +1,91 @@
-"""en-ner: four labelled corpora in one convention, and a teacher's labels on two more."""
+"""en-entities and en-ner: the teacher's entities, and four labelled corpora in one convention."""
 
-import random
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import partial
+from random import Random
 
-from bundled import teacher
-from bundled.sources import Recipe, Sources, words_of
+import tagger
+from bundled.names import make_name
+from bundled.sources import Sources
+from bundled.training import corpus_of, finish, train
+from bundled.variants import capitals, headline, lower_case, with_variants
 from tagger.core.corpus import TaggedSentence
 
-TYPES = {"PER": "PER", "ORG": "ORG", "LOC": "LOC"}
-TYPES |= {"person": "PER", "location": "LOC", "corporation": "ORG", "group": "ORG"}
-LOWER_CASED = 0.1
+TAUGHT = "model-labelled open text, UD English EWT and GUM"
+GOLD = "Universal NER EWT dev, WikiGold"
+THREE_TYPES = {"PER": "PER", "ORG": "ORG", "LOC": "LOC"}
+THREE_TYPES |= {"PERSON": "PER", "GPE": "LOC", "FAC": "LOC"}  # OntoNotes
+THREE_TYPES |= {"person": "PER", "location": "LOC", "corporation": "ORG", "group": "ORG"}  # WNUT
 
 
-def recipe(sources: Sources) -> Recipe:
-    sentences = [
-        *taught(sources.ewt("train"), sources, trust_tags=True),
-        *taught(sources.masc(), sources, trust_tags=False),
-        *labelled(sources),
-        *map(conform, sources.read("uner-english-ewt/en_ewt-ud-dev.iob2")),
-    ]
-    data = "Universal NER EWT dev, WikiGold, BTC, WNUT-17; model-labelled EWT train and MASC"
-    return Recipe(list(with_lower_case(sentences, LOWER_CASED)), "crf", data)
+def ontonotes_model(sources: Sources) -> tagger.Tagger:
+    taught = _taught(sources, "ewt-train", "ewt-dev", "gum-train")
+    return train(sources, corpus_of(_varied(taught, lower=0.1), TAUGHT))
 
 
-def labelled(sources: Sources) -> Iterator[TaggedSentence]:
-    for path in ("wikigold", "wnut17/wnut17train.conll", "wnut17/emerging.dev.conll", "btc"):
-        yield from (conform(join_marks(sentence)) for sentence in sources.read(path))
+def three_type_model(sources: Sources) -> tagger.Tagger:
+    taught = list(map(three_types, _taught(sources, "ewt-train", "gum-train")))
+    chat = _labelled(sources, "wnut-train", "wnut-dev", "btc")
+    gold = _labelled(sources, "uner-dev", "wikigold")
+    name = f"{GOLD}, WNUT-17 and BTC; {TAUGHT}"
+    model = train(sources, corpus_of(_varied(taught + chat + gold, lower=0.25), name))
+    return finish(model, corpus_of(_varied(gold, lower=0.25), GOLD), epochs=2)
 
 
-def taught(
-    tagged: Iterable[TaggedSentence], sources: Sources, trust_tags: bool
-) -> Iterator[TaggedSentence]:
-    """The teacher needs capitals, so it is shown each proper noun with one."""
-    sentences = list(tagged)
-    shown = [
-        [word.capitalize() if tag[:3] == "NNP" and word.islower() else word for word, tag in s]
-        for s in sentences
-    ]
-    answers = teacher.label(shown, sources.teacher_cache)
-    for sentence, labels in zip(sentences, answers, strict=True):
-        found = conform(list(zip(words_of(sentence), labels, strict=True)))
-        for start, end in spans(found) if trust_tags else ():
-            if not any(tag[:3] == "NNP" for _, tag in sentence[start:end]):
-                found[start:end] = [(word, "O") for word, _ in found[start:end]]
-        yield found
+def entity_labels(sentences: Iterable[TaggedSentence]) -> list[TaggedSentence]:
+    """The teacher's sentences without their Penn tags."""
+    return [[(word, label) for word, _, label in sentence] for sentence in sentences]
 
 
-def conform(sentence: TaggedSentence) -> TaggedSentence:
-    """IOB2 with PER, ORG and LOC only. A handle or an address is no entity."""
+def three_types(sentence: TaggedSentence) -> TaggedSentence:
+    """IOB2 with PER, ORG and LOC only.
+
+    As in Universal NER, an entity has no leading `the` or final `'s`, and a handle or an address
+    is no entity.
+    """
     result, before = [], None
-    for word, label in sentence:
-        name = None if "@" in word else TYPES.get(label[2:])
+    for i, (word, label) in enumerate(sentence):
+        continued = i + 1 < len(sentence) and sentence[i + 1][1][0] == "I"
+        article = label[0] == "B" and (word == "the" or (word == "The" and i == 0))
+        possessive = word in ("'s", "’s", "'", "’") and not continued
+        name = None if article or possessive or "@" in word else THREE_TYPES.get(label[2:])
         begins = label[0] == "B" or name != before
         result.append((word, f"{'B' if begins else 'I'}-{name}" if name else "O"))
         before = name
     return result
 
 
-def join_marks(sentence: TaggedSentence) -> TaggedSentence:
+def _taught(sources: Sources, *treebanks: str) -> list[TaggedSentence]:
+    relabelled = [sentence for name in treebanks for sentence in sources.relabelled(name)]
+    return entity_labels(sources.open_text() + relabelled)
+
+
+def _labelled(sources: Sources, *names: str) -> list[TaggedSentence]:
+    """Corpora with their own labels, as PER, ORG and LOC."""
+    sentences = (sentence for name in names for sentence in sources.read(name))
+    return [_split_names(three_types(_join_marks(sentence))) for sentence in sentences]
+
+
+def _varied(sentences: list[TaggedSentence], lower: float) -> list[TaggedSentence]:
+    """The sentences, some again with another name, and the share `lower` again in lower case."""
+    swapped = with_variants(sentences, {partial(_swap_names, Random(0)): 0.2})
+    return list(with_variants(swapped, {lower_case: lower, headline: 0.02, capitals: 0.02}))
+
+
+def _swap_names(chance: Random, sentence: TaggedSentence) -> TaggedSentence:
+    """The sentence with a made-up name in the place of one person's."""
+    letters = "".join(label[0] if label[2:5] == "PER" else "O" for _, label in sentence)
+    if not (people := list(re.finditer("BI*", letters))):
+        return sentence
+    start, end = chance.choice(people).span()
+    end -= end - start > 1 and sentence[end - 1][0] in ("'s", "’s", "'", "’")
+    type_ = sentence[start][1][2:]
+    name = [(word, f"{'I' if i else 'B'}-{type_}") for i, word in enumerate(make_name(chance))]
+    return [*sentence[:start], *name, *sentence[end:]]
+
+
+def _join_marks(sentence: TaggedSentence) -> TaggedSentence:
     """BTC parts `@` and `#` from the name that follows."""
     result: TaggedSentence = []
     for word, label in sentence:
@@ -69,15 +96,11 @@ def join_marks(sentence: TaggedSentence) -> TaggedSentence:
     return result
 
 
-def spans(sentence: TaggedSentence) -> list[tuple[int, int]]:
-    letters = "".join(label[0] for _, label in sentence)
-    return [match.span() for match in re.finditer("BI*", letters)]
-
-
-def with_lower_case(sentences: list[TaggedSentence], share: float) -> Iterator[TaggedSentence]:
-    """Repeat some sentences in lower case, as people write in chat."""
-    chance = random.Random(0)
-    for sentence in sentences:
-        yield sentence
-        if chance.random() < share:
-            yield [(word.lower(), label) for word, label in sentence]
+def _split_names(sentence: TaggedSentence) -> TaggedSentence:
+    """Divide names at their hyphens, as EWT does and as the bundled models will."""
+    result: TaggedSentence = []
+    for word, label in sentence:
+        is_compound = label != "O" and re.fullmatch(r"\w+(-\w+)+", word)
+        first, *others = re.split("(-)", word) if is_compound else [word]
+        result += [(first, label), *((other, f"I{label[1:]}") for other in others)]
+    return result

@@ -1,65 +1,72 @@
-"""en-pos and en-upos: EWT, and MASC brought to EWT's conventions."""
-
-import re
-from collections.abc import Iterator
-from functools import cache
+"""en-pos, en-upos and en: the teacher's tags on open text, and then the treebanks."""
 
 import tagger
-from bundled.sources import VECTORS, Recipe, Sources, words_of
+from bundled.sources import CORPORA, Sources
+from bundled.training import corpus_of, finish, train
+from bundled.variants import capitals, headline, lower_case, with_variants
 from tagger.core.corpus import Corpus, TaggedSentence
-from tagger.features.wordlists import BOUND_PREFIXES
 
-DATA = "UD English EWT train and dev; model-labelled MASC"
-PLAUSIBLE = 0.15
-"""MASC's own tag stands where a model of EWT gives it at least this probability."""
+TREEBANKS = ("ewt-train", "ewt-dev", "gum-train")
+GOLD = "UD English EWT and GUM"
+ALL_DATA = f"{GOLD}; model-labelled open text"
 
-
-def penn(sources: Sources) -> Recipe:
-    gold = sources.ewt("train") + sources.ewt("dev")
-    return Recipe([*gold, *_masc(sources)], "memm", DATA, "xpos", gold)
+_BRACKETS = {"[": "-LRB-", "]": "-RRB-"}  # The teacher calls these XX, which is "unintelligible".
 
 
-def universal(sources: Sources) -> Recipe:
-    """A tagger that also sees the Penn tags carries MASC's over to UPOS."""
-    penn_tags, gold = (sources.ewt("train", x) + sources.ewt("dev", x) for x in ("xpos", "upos"))
+def penn(sources: Sources) -> tagger.Tagger:
+    return _train(sources, _treebanks(sources, "xpos"), _taught(sources), "xpos")
+
+
+def universal(sources: Sources) -> tagger.Tagger:
+    """A tagger that also sees the Penn tags carries the teacher's over to UPOS."""
+    gold = _treebanks(sources, "upos")
     both = [
         [(*token, upos) for token, (_, upos) in zip(*pair, strict=True)]
-        for pair in zip(penn_tags, gold, strict=True)
+        for pair in zip(_treebanks(sources, "xpos"), gold, strict=True)
     ]
-    converted = tagger.train(both, "crf").tag_sents(_masc(sources))
-    silver = [[(word, upos) for word, _, upos in sentence] for sentence in converted]
-    return Recipe([*gold, *silver], "memm", DATA, "upos", gold)
+    converted = tagger.train(both, "crf").tag_sents(_taught(sources))
+    return _train(sources, gold, [[(word, tag) for word, _, tag in s] for s in converted], "upos")
 
 
-@cache
-def _masc(sources: Sources) -> list[TaggedSentence]:
-    judge = tagger.train(sources.ewt("train") + sources.ewt("dev"), "crf", vectors=VECTORS)
-    return list(reconcile(sources.masc(), judge, PLAUSIBLE))
+def all_columns(sources: Sources) -> Corpus:
+    """What `en` learns its other columns from."""
+    paths = [sources.folder / CORPORA[name] for name in TREEBANKS]
+    return tagger.read_corpus(paths, label=["xpos", "upos", "feats", "lemma"])
 
 
-def reconcile(masc: Corpus, judge: tagger.Tagger, plausible: float) -> Iterator[TaggedSentence]:
-    """Keep MASC's tags where the judge finds them plausible, and let it fill in the rest."""
-    for number, sentence in enumerate(masc):
-        # Users bring compounds both ways: split, as in EWT, and whole, as in the Penn Treebank.
-        tokens = list(_split_compounds(sentence)) if number % 2 else sentence
-        words = words_of(tokens)
-        odds = judge.marginals(words)
-        fixed = {
-            i: tag
-            for i, (word, tag) in enumerate(tokens)
-            if odds[i].get(tag, 0) >= plausible and _same_convention(word, tag)
-        }
-        yield judge.tag(words, fixed=fixed)
+def _train(
+    sources: Sources, gold: list[TaggedSentence], taught: list[TaggedSentence], column: str
+) -> tagger.Tagger:
+    model = train(sources, corpus_of(_varied(gold + taught), ALL_DATA, column))
+    return finish(model, corpus_of(gold, GOLD, column), epochs=3)
 
 
-def _split_compounds(sentence: TaggedSentence) -> Iterator[tuple[str, ...]]:
-    for word, tag in sentence:
-        if re.fullmatch(r"\w+(-\w+)+", word) and word.split("-")[0].lower() not in BOUND_PREFIXES:
-            yield from ((part, "") for part in re.split("(-)", word))
-        else:
-            yield word, tag
+def _treebanks(sources: Sources, column: str) -> list[TaggedSentence]:
+    return [sentence for name in TREEBANKS for sentence in sources.read(name, label=column)]
 
 
-def _same_convention(word: str, tag: str) -> bool:
-    """MASC has TO for the preposition too, and its own tags for marks."""
-    return tag != "TO" and any(map(str.isalnum, word))
+def _taught(sources: Sources) -> list[TaggedSentence]:
+    """The open text with the teacher's Penn tags. Every third sentence keeps compounds whole."""
+    tagged = ([(w, _BRACKETS.get(w, tag)) for w, tag, _ in s] for s in sources.open_text())
+    known = set(sources.read("ewt-train", label="xpos").labels)
+    usable = (sentence for sentence in tagged if all(tag in known for _, tag in sentence))
+    return [s if i % 3 else _whole_compounds(s) for i, s in enumerate(usable)]
+
+
+def _varied(sentences: list[TaggedSentence]) -> list[TaggedSentence]:
+    return list(with_variants(sentences, {lower_case: 0.03, headline: 0.02, capitals: 0.01}))
+
+
+def _whole_compounds(sentence: TaggedSentence) -> TaggedSentence:
+    """Hyphenated words as one token, as the Penn Treebank has them and many users bring them."""
+    result: TaggedSentence = []
+    for i, (word, tag) in enumerate(sentence):
+        if len(result) > 1 and result[-1] == ("-", "HYPH") and word.isalpha():
+            word = f"{result[-2][0]}-{word}"
+            following = sentence[i + 1][1] if i + 1 < len(sentence) else ""
+            if tag[:3] != "NNP" and tag != "CD":
+                modifies = following[:2] in ("NN", "JJ") or tag in ("VBN", "VBG")
+                tag = "JJ" if modifies else "NN" if tag in ("RP", "IN") else tag
+            del result[-2:]
+        result.append((word, tag))
+    return result

@@ -9,7 +9,7 @@ from tagger.errors import TaggerError
 from tagger.features.extractors import Extractor, named, sort_extractors
 from tagger.models import file
 
-BUNDLED = ("en-pos", "en-upos", "en-ner")
+BUNDLED = ("en-pos", "en-upos", "en", "en-ner", "en-entities")
 
 
 def load(source: str | PathLike[str] = "en-pos", extractors: Iterable[Extractor] = ()) -> Tagger:

@@ -19,7 +19,7 @@ def packed(texts: Sequence[str]) -> tuple[Ints, Ints]:
     characters = code_points("\0".join(texts) + "\0")
     (ends,) = (characters == 0).nonzero()
     if len(ends) != len(texts):  # A text holds the separator.
-        ends = np.cumsum([len(text) + 1 for text in texts], dtype=np.int64) - 1
+        ends = (np.fromiter(map(len, texts), np.int64, len(texts)) + 1).cumsum() - 1
     return characters, ends
 
 
