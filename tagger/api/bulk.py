@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain
+from functools import reduce
+from operator import iadd
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from tagger.core.jobs import in_groups
 from tagger.core.results import DataTable
 from tagger.errors import TaggerError
 
-_BATCH_CHARACTERS = 1 << 18
+_BATCH_CHARACTERS = 1 << 19
 
 
 def in_batches(texts: Iterable[Any]) -> Iterator[list[str]]:
@@ -52,4 +53,4 @@ def stack(table_of: Callable[[Batch], DataTable], batches: Iterable[Batch]) -> D
 
 
 def _joined(parts: list[Any]) -> Any:
-    return list(chain(*parts)) if isinstance(parts[0], list) else np.concatenate(parts)
+    return reduce(iadd, parts) if isinstance(parts[0], list) else np.concatenate(parts)

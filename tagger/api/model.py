@@ -160,8 +160,9 @@ class Tagger:
                 f"the model needs {self.feature_columns} feature column(s) beside each word, which "
                 "text does not have: tag tokens of (word, column, ...) with tag or tag_sents"
             )
-        batch = self.segmenter.segment(texts)
-        return self.annotate(batch, greedy=greedy, span_confidence=span_confidence)
+        with collector_paused():
+            batch = self.segmenter.segment(texts)
+            return self.annotate(batch, greedy=greedy, span_confidence=span_confidence)
 
     def with_rules(self, rules: RuleList) -> "Tagger":
         """A tagger for which each match of a rule is an entity, whatever the model would say.

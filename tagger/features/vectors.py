@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -59,7 +60,10 @@ class Vectors:
     def of(self, words: Sequence[str]) -> Floats:
         """[words, dimensions]: each word's row, or the mean of its pieces' rows, or zeros."""
         words = list(map(str.lower, words)) if self.lower_case else words
-        rows = np.fromiter(map(self._row_of, words), np.int64, len(words))
+        rows = np.fromiter(map(self.rows.get, words, repeat(_IN_PIECES)), np.int64, len(words))
+        if not self.tokenizer:
+            for i in (rows == _IN_PIECES).nonzero()[0].tolist():
+                rows[i] = self._other_row(words[i])
         owners = np.arange(len(words))
         if len(others := (rows == _IN_PIECES).nonzero()[0]):
             pieces, word_ids = self._divide([words[i] for i in others.tolist()])
@@ -69,19 +73,16 @@ class Vectors:
         _average(self.table, rows, owners, scale, np.zeros(len(words), np.int64), vectors)
         return vectors
 
-    def _row_of(self, word: str) -> int:
-        rows = self._rows
-        if word in rows:
-            return rows[word]
-        if self.tokenizer or (
-            self.format_1_pieces and not (word.isupper() and word.capitalize() in rows)
-        ):
+    def _other_row(self, word: str) -> int:
+        """For a word that has no row, the row of the same word in another case."""
+        rows = self.rows
+        if self.format_1_pieces and not (word.isupper() and word.capitalize() in rows):
             return _IN_PIECES
         return rows.get(word.capitalize(), rows.get(word.lower(), _NO_ROW))
 
     def _divide(self, words: list[str]) -> tuple[Ints, Ints]:
         if self.format_1_pieces:
-            return longest_pieces(self._rows, words)
+            return longest_pieces(self.rows, words)
         try:
             pieces, word_ids = divide(self._tokenizer, words)
             if pieces.max(initial=0) >= len(self.table):
@@ -91,7 +92,7 @@ class Vectors:
         return pieces, word_ids
 
     @cached_property
-    def _rows(self) -> dict[str, int]:
+    def rows(self) -> dict[str, int]:
         rows = dict(zip(self.words, range(len(self.words)), strict=True))
         rows[""] = _NO_ROW
         return rows

@@ -20,7 +20,16 @@ from tagger.inference.lattice import Lattice, mask, zero_scores
 from tagger.kernels.hash_table import Table, look_up
 from tagger.kernels.jit import hot_kernel, unsigned
 from tagger.kernels.matrix import HybridMatrix, add_row, prefetch_extent, prefetch_row
-from tagger.kernels.simd import SIMD_WIDTH, add, add_scaled, aligned_zeros, copy, prefetch
+from tagger.kernels.simd import (
+    SIMD_WIDTH,
+    add,
+    aligned_zeros,
+    broadcast,
+    copy,
+    load,
+    prefetch,
+    store,
+)
 from tagger.models.model import Model
 from tagger.models.word_types import WordTypes
 
@@ -28,7 +37,7 @@ BATCH_TOKENS = 4096
 """The scores of this many tokens stay in the processor's cache."""
 
 _AHEAD = 12  # How many rows or tokens ahead memory is prefetched.
-_CACHE_BYTES = 56 << 20
+_CACHE_BYTES = 80 << 20
 _CACHE_WORDS = 1 << 14, 1 << 16  # At least, at most.
 _STRAIGHT, _OPENING, _CLOSING = 1, 2, 3  # The types of DOUBLE_QUOTES, in a model that directs them.
 
@@ -188,6 +197,20 @@ def _add_sparse(out: Floats, features: SparseFeatures, weights: HybridMatrix) ->
 @hot_kernel
 def _add_dense(out: Floats, features: Floats, weights: Floats) -> None:
     """out += features @ weights. Unlike BLAS, this rounds the same way in a batch of any size."""
-    for item in range(len(out)):
-        for d in range(len(weights)):
-            add_scaled(out[item], weights[d], features[item, d])
+    last = len(out) - 1
+    for j in range(0, out.shape[1], SIMD_WIDTH):
+        # Four items share each load of the weights. At the end, the last item fills the gaps.
+        for a in range(0, len(out), 4):
+            b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+            sum_a, sum_b = load(out[a], j), load(out[b], j)
+            sum_c, sum_d = load(out[c], j), load(out[d], j)
+            for k in range(len(weights)):
+                block = load(weights[k], j)
+                sum_a = sum_a + broadcast(features[a, k]) * block
+                sum_b = sum_b + broadcast(features[b, k]) * block
+                sum_c = sum_c + broadcast(features[c, k]) * block
+                sum_d = sum_d + broadcast(features[d, k]) * block
+            store(out[a], j, sum_a)
+            store(out[b], j, sum_b)
+            store(out[c], j, sum_c)
+            store(out[d], j, sum_d)

@@ -1,5 +1,6 @@
 """The rules that divide a chunk, which is text with no white space in it, into tokens."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import chain
@@ -56,6 +57,8 @@ _JOINTS = r"""
     | (?<=\p{L}\p{L}) \. (?=[1-9]\d{0,2}(?:[,-]\d{1,3})*$)
     | (?<=\p{L}) \. (?=\p{No}) | (?<=\p{L}{3}) [¹²³⁰⁴-⁹]+$
 """
+# Nearly all other chunks are a word with a few marks, which need none of the slower rules.
+_WORD_AND_MARKS = re.compile(r'(["“(]?)([A-Za-z]+)([,.;:?!)]?)(?:(["”])([,.]?))?').fullmatch
 _UNSPACED_CHARACTER = rf"((?={UNSPACED})\X)"
 _MEASURE = r"([\d.,:]*\d)(\p{L}+)"
 _OPEN_COMPOUND = r"\w[.%]-\w?$"  # U.S.-based, 50%-owned
@@ -95,9 +98,13 @@ class ChunkSplitter:
             parts = list(filter(None, compiled(_UNSPACED_CHARACTER).split(chunk)))
             if len(parts) > 1:
                 return tuple(chain.from_iterable(self.split(x) if x[1:] else x for x in parts))
-        word, mark = (chunk[:-1], chunk[-1]) if chunk[-1] in ",.;:?!)" else (chunk, "")
-        if word.isalpha() and word.lower() not in self._fused:  # Nearly always, and much quicker.
-            return (word, mark) if mark and not self._belong_together(word, mark) else (chunk,)
+        if chunk.isalpha() and chunk.lower() not in self._fused:  # Most chunks are plain words.
+            return (chunk,)
+        if (plain := _WORD_AND_MARKS(chunk)) and plain[2].lower() not in self._fused:
+            opener, word, mark, closer, last = plain.groups()
+            if mark == "." and self._belong_together(word, mark):
+                word, mark = word + mark, ""
+            return tuple(filter(None, (opener, word, mark, closer, last)))
         tokens: list[str] = []
         for match in compiled(_TOKEN).finditer(chunk):
             for token in self._divide(match[0]) if match.lastgroup else (match[0],):

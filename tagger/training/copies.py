@@ -17,7 +17,8 @@ LONG_SENTENCE = 8
 """A sentence of this many words is seldom written twice by chance."""
 
 _FEWEST_SENTENCES = 20  # Someone who repeats a handful of examples means to give them weight.
-_HARMLESS_SHARE = 0.03  # Versions that hold no more of the words than this change no score.
+# News and tweets repeat some text by nature, and leaving that out lowers their dev scores.
+_HARMLESS_SHARE = 0.1
 _MOST_VERSIONS = 5  # A phrase that more sentences share is a formula, and no sign of copying.
 
 
@@ -29,7 +30,10 @@ def without_copies(corpus: Corpus) -> Corpus:
         return corpus
     # First undo copies of the whole, then copied passages, and last what is nearly a whole copy.
     kept = np.flatnonzero(_in_first_copy(first, exactly=True))
-    kept = kept[~_in_copied_passage(first[kept] != kept, corpus.lengths[kept])]
+    lengths = corpus.lengths[kept]
+    is_copied = _in_copied_passage(first[kept] != kept, lengths)
+    if lengths[is_copied].sum() > _HARMLESS_SHARE * lengths.sum():
+        kept = kept[~is_copied]
     kept = kept[_in_first_copy(first[kept], exactly=False)]
     return corpus if len(kept) == len(corpus) else corpus.take(kept)
 
