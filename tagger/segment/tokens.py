@@ -56,7 +56,7 @@ class Tokens:
 
     def are(self, words: frozenset[str]) -> Bools:
         """Which tokens are one of these words."""
-        return self.values(words.__contains__).astype(bool)
+        return self.types.are(words, self.type_ids)
 
     def divide(self, function: Callable[[str], Pieces], at: Ints | None = None) -> "Tokens":
         """Replace all tokens, or those `at` some places, with the pieces that `function` gives."""

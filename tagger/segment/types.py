@@ -1,7 +1,7 @@
 """The distinct strings that the segmenter has met, so that the work on each is done once."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain, islice
+from itertools import chain, count, filterfalse
 
 import numpy as np
 
@@ -43,11 +43,14 @@ class TypeTable:
 
     def add(self, strings: Iterable[str]) -> Ints:
         """The number of each string."""
-        type_ids = self._numbers.add(strings)
-        new = list(islice(reversed(self._numbers), len(self._numbers) - len(self.strings)))
-        self.strings += reversed(new)
+        strings = list(strings)
+        new = list(dict.fromkeys(filterfalse(self._numbers.__contains__, strings)))
+        self._numbers.update(zip(new, count(len(self.strings))))
+        self.strings += new
         self._characters += sum(map(len, new))
-        return type_ids
+        if len(new) == len(strings):
+            return np.arange(len(self.strings) - len(new), len(self.strings), dtype=np.int32)
+        return self._numbers.add(strings)
 
     def add_chunks(self, text: str, separators: Bools) -> tuple[Ints, Ints, Ints]:
         """The type, start and end of each run of characters that are not separators.
@@ -78,6 +81,12 @@ class TypeTable:
     def values(self, function: Callable[[str], int], type_ids: Ints) -> Ints:
         """`function` of each type. It must give a truth value or a number from 0."""
         return self._cached(function, type_ids, lambda new: np.fromiter(map(function, new), int))
+
+    def are(self, strings: Iterable[str], type_ids: Ints) -> Bools:
+        """Which of the types are among a few strings."""
+        is_one = np.zeros(len(self.strings) + 1, bool)
+        is_one[self._numbers.find(strings, -1)] = True
+        return is_one.take(type_ids)
 
     def mapped(self, function: Callable[[str], str], type_ids: Ints) -> Ints:
         """The type that `function` makes of each type."""
