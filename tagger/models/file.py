@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from isal import isal_zlib
 
 from tagger.errors import TaggerError
 from tagger.features.extractors import FeatureFunction
@@ -29,8 +30,8 @@ BUNDLE = Path(__file__).parents[1] / "data"
 _HEADER = struct.Struct("<8sIQ32s")  # magic, version, length of the body, SHA-256 of the body
 _ARRAY_TYPES = ("|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<f2", "<f4", "<f8")
 _LARGEST_BODY = 1 << 32
-_MALFORMED = (
-    *(zlib.error, ValueError, TypeError, LookupError, AttributeError),
+_MALFORMED: Any = (
+    *(isal_zlib.error, ValueError, TypeError, LookupError, AttributeError),
     *(ArithmeticError, RecursionError, TaggerError),
 )
 
@@ -125,7 +126,8 @@ def _checked_body(data: bytes, name: str) -> tuple[int, memoryview]:
 
 def _parse(compressed: memoryview) -> Any:
     """The JSON of a file's body, with its arrays in their places."""
-    body = zlib.decompressobj().decompress(compressed, _LARGEST_BODY)
+    # This is twice as fast as the standard zlib, which would take a third of a model's loading.
+    body = isal_zlib.decompressobj().decompress(compressed, _LARGEST_BODY)
     position = body.index(b"\n") + 1
 
     def take_array(item: dict[str, Any]) -> Any:
