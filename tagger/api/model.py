@@ -182,7 +182,8 @@ class Tagger:
         corpus = respell(as_corpus(gold), self.scheme)
         if not corpus.token_count:
             raise TaggerError("the test corpus is empty")
-        predicted = self.annotate(corpus).columns[self.columns[0]]
+        name = corpus.column if corpus.column in self.columns else self.columns[0]
+        predicted = self.annotate(corpus).columns[name]
         truth = Vocabulary.of(predicted.labels).add(corpus.labels)[corpus.label_ids]
         return float((predicted.label_ids == truth).mean())
 

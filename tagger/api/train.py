@@ -25,6 +25,7 @@ from tagger.models.model import Model
 from tagger.models.pipeline import Pipeline
 from tagger.training.columns import (
     check_continuation,
+    check_no_new_tags,
     fit_analyzer,
     main_column,
     needs_analyzer,
@@ -124,7 +125,9 @@ def train(
     pipeline = _train_columns(corpus, chosen, options, start, progress)
     conventions = pipeline.model.featurizer.conventions
     segmentation = learn_segmentation(corpus, conventions, start.segmentation if start else None)
-    return Tagger(replace(pipeline, segmentation=segmentation))
+    return Tagger(
+        replace(pipeline, segmentation=segmentation, rules=start.rules if start else None)
+    )
 
 
 def _train_columns(
@@ -133,7 +136,9 @@ def _train_columns(
     """The main model, and the analyzer if there is more to learn than one column of tags."""
     if start and start.analyzer:
         check_continuation(start, corpus)
-        return Pipeline(train_model(corpus, kind, options, progress), start.analyzer)
+        model = train_model(corpus, kind, options, progress)
+        check_no_new_tags(start.model, model)
+        return Pipeline(model, start.analyzer)
     if not needs_analyzer(corpus):
         return Pipeline(train_model(corpus, kind, options, progress))
     main, dev = main_column(corpus), options["dev"]

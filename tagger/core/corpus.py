@@ -1,5 +1,6 @@
 """The corpus: a batch of labelled sentences that users can treat as a list."""
 
+import warnings
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +15,7 @@ from tagger.core.arrays import Ints, bounds_from, bounds_of
 from tagger.core.batch import NO_OFFSET, Batch, Column, Documents, Observation, Text
 from tagger.core.uncertain import as_given, as_string
 from tagger.core.vocabulary import Vocabulary
-from tagger.errors import TaggerError
+from tagger.errors import TaggerError, TaggerWarning
 from tagger.limits import MAX_SENTENCE_TOKENS, MAX_TAGS, MAX_TOKEN_CHARACTERS
 
 T = TypeVar("T", bound=Observation)
@@ -131,10 +132,10 @@ class Corpus(Batch, Sequence[TaggedSentence]):
         return map(self.__getitem__, range(len(self)))
 
     def __add__(self, other: Sentences) -> "Corpus":
-        return Corpus.join([self, Corpus.of(other)])
+        return joined([self, Corpus.of(other)])
 
     def __radd__(self, other: Sentences) -> "Corpus":
-        return Corpus.join([Corpus.of(other), self])
+        return joined([Corpus.of(other), self])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and list(self) == list(other)
@@ -142,6 +143,16 @@ class Corpus(Batch, Sequence[TaggedSentence]):
     def __repr__(self) -> str:
         name = f" {self.name}" if self.name else ""
         return f"<Corpus{name}: {len(self):,} sentences, {self.token_count:,} tokens>"
+
+
+def joined(parts: Sequence[Corpus]) -> Corpus:
+    """The parts as one corpus, with a warning if a label column is lost."""
+    corpus = Corpus.join(parts)
+    names = chain.from_iterable(list(part.columns)[1:] for part in parts)
+    if lost := [name for name in dict.fromkeys(names) if name not in corpus.columns]:
+        message = f"{corpus.name}: left out {', '.join(lost)}, which only some of the parts hold"
+        warnings.warn(message, TaggerWarning, stacklevel=3)
+    return corpus
 
 
 def attach_labels(seen: Iterable[Any], labels: Iterable[str], columns: bool) -> TaggedSentence:

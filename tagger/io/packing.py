@@ -1,12 +1,10 @@
 """Packing the sentences that the readers find into one corpus."""
 
-import warnings
-from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, compress
+from itertools import compress
 
-from tagger.core.corpus import Corpus, CorpusBuilder, check_strings
-from tagger.errors import TaggerError, TaggerWarning
+from tagger.core.corpus import Corpus, CorpusBuilder, check_strings, joined
+from tagger.errors import TaggerError
 from tagger.io.formats.base import LabelledSentence, Report
 from tagger.io.sources import Lines
 from tagger.limits import MAX_TAGS, MAX_TOKEN_CHARACTERS
@@ -33,16 +31,6 @@ class Packer:
     def build(self, name: str) -> Corpus:
         parts = [builder.build(name, names, is_gold) for builder, names, is_gold in self._parts]
         return replace(joined(parts or [Corpus.of([])]), name=name)
-
-
-def joined(parts: Sequence[Corpus]) -> Corpus:
-    """The parts as one corpus, with a warning if a label column is lost."""
-    corpus = Corpus.join(parts)
-    names = chain.from_iterable(list(part.columns)[1:] for part in parts)
-    if lost := [name for name in dict.fromkeys(names) if name not in corpus.columns]:
-        message = f"{corpus.name}: left out {', '.join(lost)}, which only some of the files hold"
-        warnings.warn(message, TaggerWarning, stacklevel=3)
-    return corpus
 
 
 def _add(sentence: LabelledSentence, builder: CorpusBuilder, lines: Lines, report: Report) -> None:

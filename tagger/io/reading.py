@@ -12,7 +12,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from tagger.core.corpus import Corpus, Sentences
+from tagger.core.corpus import Corpus, Sentences, joined
 from tagger.core.display import counted
 from tagger.core.uncertain import all_choices, is_uncertain
 from tagger.errors import TaggerError, TaggerWarning
@@ -33,7 +33,7 @@ from tagger.io.formats.delimiters import find_dialect
 from tagger.io.formats.records import RecordsInMemory, read_records
 from tagger.io.formats.shapes import is_record
 from tagger.io.formats.table import Table
-from tagger.io.packing import Packer, joined
+from tagger.io.packing import Packer
 from tagger.io.sources import Input, Lines, files_in, name_of, open_lines
 
 _ESCAPED_FORMATS = ("columns", "conllu", "slash")  # JSON has escapes of its own.

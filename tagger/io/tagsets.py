@@ -48,6 +48,13 @@ def name_numbers(corpus: Corpus, names: Sequence[str]) -> Corpus:
 
 def with_unknown(corpus: Corpus, label: str | None) -> Corpus:
     """Mark this label as standing for one that is not known."""
+    _, *others = corpus.columns.items()
+    for name, column in others:
+        if label in column.labels and label != "_":  # That means none, as in no features.
+            raise TaggerError(
+                f"{corpus.name} has the unknown label in {name}, but unknown labels can train only "
+                "one column of tags: choose it with `label=`"
+            )
     if label not in corpus.labels:
         return corpus
     return _renamed(corpus, [UNKNOWN if own == label else own for own in corpus.labels], column="")

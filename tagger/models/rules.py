@@ -9,8 +9,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from tagger.core.arrays import Bools, Ints, bounds_from
-from tagger.core.batch import NO_OFFSET, Text
+from tagger.core.arrays import Bools, Ints, bounds_from, code_points
+from tagger.core.batch import NO_OFFSET, Text, look_up
 from tagger.core.spans import Spans
 from tagger.core.vocabulary import Vocabulary
 from tagger.features.conventions import plain_characters
@@ -49,15 +49,21 @@ class Rules:
     def find(self, words: list[str], bounds: Ints, text: Text | None = None) -> Spans:
         """The matches, in order. Of two that overlap, the longer wins, and then the earlier rule.
 
-        Patterns read the raw `text`, or else the words with a space between each two.
+        Rules read the raw `text`, or else the words with a space between each two.
         """
+        if not (text and words and text.start.min() > NO_OFFSET):
+            return self._find(words, bounds, None)
+        tokens, text, first_words = _as_typed(words, bounds, text)
+        start, end, type_ids, types = self._find(tokens, first_words.searchsorted(bounds), text)
+        return Spans(first_words[start], first_words[end], type_ids, types)
+
+    def _find(self, words: list[str], bounds: Ints, text: Text | None) -> Spans:
         found = [Matches(*np.zeros((3, 0), np.int64))]
         for matcher, numbers in self._matchers:
             matches = matcher.find(words, bounds)
             found.append(matches._replace(phrase=numbers[matches.phrase]))
         if self._patterns and words:
-            text = text if text and text.start.min() > NO_OFFSET else _joined(words)
-            triples = list(_pattern_matches(self._patterns, text, bounds))
+            triples = list(_pattern_matches(self._patterns, text or _joined(words), bounds))
             found.append(Matches(*np.array(triples, np.int64).reshape(-1, 3).T))
         start, end, rule = map(np.concatenate, zip(*found, strict=True))
         winner = np.full(len(words), -1)
@@ -95,6 +101,25 @@ class Rules:
 def _plain(text: str) -> str:
     """`don't` may be divided as `do n't`, and must not then count as two words."""
     return plain_characters(text).replace("n't", "'nt")
+
+
+def _as_typed(words: list[str], bounds: Ints, text: Text) -> tuple[list[str], Text, Ints]:
+    """The tokens as people see them, their places, and the first word of each and of one more.
+
+    One such token may be several words, as `au` is `à le` and `cannot` is `can not`.
+    """
+    codes = code_points(text.string)
+    before, after = (codes[x] | 0x20 for x in (text.end[:-1] - 1, text.start[1:]))  # Lower case.
+    letters = (np.minimum(before, after) >= ord("a")) & (np.maximum(before, after) <= ord("z"))
+    is_first = np.ones(len(words) + 1, bool)
+    is_first[1:-1] = text.start[1:] >= text.end[:-1] + letters
+    is_first[bounds] = True
+    first_words = is_first.nonzero()[0]
+    start, end = text.start[first_words[:-1]], text.end[first_words[1:] - 1]
+    tokens = look_up(words, first_words[:-1])
+    for i in (np.diff(first_words) > 1).nonzero()[0].tolist():
+        tokens[i] = text.string[start[i] : end[i]]
+    return tokens, Text(text.string, start, end), first_words
 
 
 def _joined(words: Sequence[str]) -> Text:
@@ -138,7 +163,6 @@ def _whole_words(
             others = [last, *range(last - 1, first - 1, -1)[:_ENDS_TRIED]]
             last = next((i for i in others if pattern.fullmatch(sentence, start, ends[i])), -1)
         if last >= 0:
-            last = bisect_left(ends, ends[last] + 1) - 1  # The words of one token share its end.
             yield first, last + 1
         word = max(first, last) + 1
 

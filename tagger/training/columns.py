@@ -53,14 +53,18 @@ def needs_analyzer(corpus: Corpus) -> bool:
 
 
 def check_continuation(old: Pipeline, corpus: Corpus) -> None:
-    """The main model of several columns can go on, but only with tags that the stages know."""
+    """Of a model of several columns, only the main model can go on."""
     main = old.model.data.get("column")
     if needs_analyzer(corpus) or main == _INFLECTED or corpus.column not in (None, main):
         raise TaggerError(
             "`init=` can teach a model of several columns more of its first column of tags, but "
             "not more features or lemmas: train on the old corpus and the new one together"
         )
-    if new := sorted(set(corpus.labels) - set(old.model.tagset.labels)):
+
+
+def check_no_new_tags(old: Model, model: Model) -> None:
+    """The stages after the main model know only its old tags."""
+    if new := sorted(set(model.tagset.labels) - set(old.tagset.labels)):
         raise TaggerError(
             f"the old model has no features or lemmas for the tags {' '.join(new):.200}: "
             "go on from a model of one column, or train on both corpora together"

@@ -9,8 +9,10 @@ import pytest
 import tagger
 from tagger import TaggerError
 from tagger.core.arrays import bounds_of
+from tagger.core.batch import Text
 from tagger.core.tagset import respell
 from tagger.features.phrases import PhraseMatcher
+from tagger.io.word_lists import read_rules
 
 RULES = [("DRUG", "Zolvex Plus"), ("SKU", re.compile(r"K\d+"))]
 TEXT = "Marie Curie ordered Zolvex Plus and K204 in Paris."
@@ -144,3 +146,22 @@ def test_a_faulty_line_is_named(ner, tmp_path, line):
 def test_faulty_rules(ner, rules):
     with pytest.raises(TaggerError, match="expected"):
         ner.with_rules(rules)
+
+
+def test_rules_read_tokens_as_they_were_typed(ner):
+    rules = [("SONG", "Gonna Fly Now"), ("WORD", "cannot"), ("PART", "not")]
+    (sentence,) = ner.with_rules(rules).tag_text("I cannot sing Gonna Fly Now.")
+    assert [(x.text, x.label) for x in sentence.entities] == [
+        ("cannot", "WORD"),
+        ("Gonna Fly Now", "SONG"),
+    ]
+    words = ["Il", "va", "à", "le", "parc"]
+    text = Text("Il va au parc", np.array([0, 3, 6, 6, 9]), np.array([2, 5, 8, 8, 13]))
+    for rule, expected in [("au parc", [(2, 5)]), ("le parc", []), (re.compile("^au$"), [(2, 4)])]:
+        found = read_rules([("X", rule)]).find(words, np.array([0, 5]), text)
+        assert list(zip(found.start, found.end, strict=True)) == expected
+
+
+def test_continued_training_keeps_the_rules(entities):
+    model = tagger.train(entities[:50]).with_rules(RULES)
+    assert tagger.train(entities[50:60], init=model).tag(WORDS)[3] == ("Zolvex", "B-DRUG")

@@ -136,3 +136,33 @@ def test_raw_scores_are_the_official_scorers(folder):
     names = ["Tokens", "Words", "Sentences", "UPOS", "XPOS", "UFeats", "Lemmas"]
     assert scores == pytest.approx([official[name].f1 for name in names])
     assert max(scores) < 1
+
+
+@pytest.fixture
+def two_words(tmp_path):
+    rows = "1\tDogs\tdog\tNOUN\tNNS\t_\t_\t_\t_\t_\n2\tbark\t?\tVERB\tVBP\t_\t_\t_\t_\t_\n\n"
+    (tmp_path / "two.conllu").write_text(rows * 3)
+    return tmp_path / "two.conllu"
+
+
+def test_an_unknown_label_is_not_learned_as_a_lemma(two_words):
+    with pytest.raises(tagger.TaggerError, match="unknown label in lemma"):
+        tagger.read_corpus(two_words, label="all", unknown_label="?")
+
+
+def test_accuracy_scores_the_corpus_s_own_column(two_words):
+    model = tagger.train(tagger.read_corpus(two_words, label="all"))
+    assert model.accuracy(tagger.read_corpus(two_words, label="xpos")) == 1
+
+
+def test_going_on_takes_unknown_labels_but_no_new_tags_from_a_dictionary(two_words):
+    model = tagger.train(tagger.read_corpus(two_words, label="all"))
+    more = [[("Cats", "NOUN"), ("purr", None)]]
+    assert tagger.train(more, init=model).tag_text("Dogs bark")[0].tokens[0].lemma == "dog"
+    with pytest.raises(tagger.TaggerError, match="no features or lemmas for the tags ADJ"):
+        tagger.train(more, init=model, lexicon={"big": "ADJ"})
+
+
+def test_columns_that_joining_loses_are_named(two_words):
+    with pytest.warns(tagger.TaggerWarning, match="left out xpos, lemma"):
+        tagger.read_corpus(two_words, label="upos,xpos,lemma") + [[("Go", "VERB")]]  # noqa: RUF005
