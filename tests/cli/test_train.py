@@ -46,9 +46,10 @@ def test_train_then_inspect(kind):
     assert f"Trained {kind} on 20 tokens" in trained.stderr
     assert tagger.load("m.tagger").accuracy(tagger.read_corpus("c.tsv")) == 1
     shown = run("inspect m.tagger").stdout
-    for fact in (kind, "B-PER", "IOB2", "c.tsv (5 sentences, 20 tokens)", "Strongest features"):
+    for fact in (kind, "B-PER", "IOB2", "c.tsv (5 sentences, 20 tokens)"):
         assert fact in shown
-    assert ("Strongest transitions" in shown) == (KINDS[kind].orders != (0,))
+    assert ("P(word | q)" if kind == "hmm" else "Strongest features") in shown
+    assert ("transitions" in shown.lower()) == (KINDS[kind].orders != (0,))
 
 
 def test_the_options_are_the_arguments_of_train():
