@@ -55,7 +55,7 @@ def test_the_same_sentences_give_the_same_model(sample, kind):
     assert first.to_bytes() == second.to_bytes()
 
 
-def test_a_frequent_word_picks_no_correction_unless_it_is_joined_with_the_tag(sample):
+def test_a_frequent_word_picks_no_row_unless_it_is_joined_with_the_tag(sample):
     model = tagger.train(sample[:40], extractors=["frequent[0]"]).model
     lattice = Decoder(model).lattice(["the", "of"], np.array([0, 2]))
     assert lattice.context.max() < len(model.transitions.joined)

@@ -72,7 +72,7 @@ class Case:
     def next_scores(self, t, before, last):
         transitions, lattice, tags = self.transitions, self.lattice, self.tags
         row = lattice.emission[t, :tags] + self.matrix[transitions.previous[last]]
-        row += self.matrix[transitions.correction[lattice.context[t], last]]
+        row += self.matrix[transitions.joined[lattice.context[t], last]]
         if self.order == 2:
             row += self.matrix[transitions.pair[before, last]]
         if transitions.local:
