@@ -25,10 +25,7 @@ from benchmarks.measure import Bench, isolated
 from benchmarks.names import NAMES, share_found
 from benchmarks.systems import NLTK
 from benchmarks.tables import lead, percent, row, table
-from bundled.entities import three_types
 from bundled.variants import capitals, headline, lower_case
-from tagger.core.arrays import split
-from tagger.core.corpus import Corpus
 
 GUM_XPOS = Dataset("GUM dev XPOS", "", "{data}/ud-english-gum/en_gum-open-dev.conllu", "xpos")
 GUM_LEMMAS = replace(GUM_XPOS, name="GUM dev lemmas", label="lemma")
@@ -86,6 +83,8 @@ def bundled(bench: Bench) -> None:
 @isolated
 def robustness(bench: Bench) -> None:
     """The bundled models on headlines, capitals, imperatives, lower case and people's names."""
+    from bundled.entities import three_types  # At the top, it would add to every case's memory.
+
     table(
         "Other ways of writing",
         "Accuracy for `en-pos` and F1 for the others. The text is rewritten by rule and keeps its "
@@ -141,8 +140,10 @@ def _beside_spacy(name: str, column: str, gold: Sentences) -> tuple[str, str, st
 
 
 def our_labels(name: str, column: str, sentences: list[list[str]]) -> list[list[str]]:
+    from tagger.core.arrays import split  # At the top, it would add to every case's memory.
+
     model = tagger.load(name)
-    batch = model.annotate(Corpus.of([(word, "_") for word in words] for words in sentences))
+    batch = model.annotate(tagger.Corpus.of([(word, "_") for word in words] for words in sentences))
     found = batch.columns[column if column in model.columns else model.columns[0]]
     return split(found.strings(), batch.bounds)
 
@@ -178,7 +179,7 @@ def _nltk_score(gold: Sentences) -> float:
     return score(Model(NLTK).load().tag_sents(unlabelled(gold)), gold)
 
 
-def _divided_by_spacy(text: str, path: Path) -> Corpus:
+def _divided_by_spacy(text: str, path: Path) -> "tagger.Corpus":
     """spaCy's sentences, tokens and Penn tags, by way of a CoNLL-U file."""
     lines = []
     # A paragraph at a time, since spaCy does not take a blank line for the end of a sentence.

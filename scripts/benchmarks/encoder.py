@@ -63,7 +63,7 @@ def _read(bench: Bench, case: str) -> tuple[Sentences, Sentences]:
     return dataset.read(bench, "train"), dataset.read(bench, "test")
 
 
-def _score(model: tagger.Tagger, test: Sentences) -> float:
+def _score(model: "tagger.Tagger", test: Sentences) -> float:
     return tagger.evaluate(model, test).score
 
 

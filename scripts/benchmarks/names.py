@@ -5,7 +5,7 @@ They share no given or family name with those that `scripts/bundled/names.py` sw
 training text.
 """
 
-from tagger import Tagger
+import tagger
 
 NAMES = {
     "East Asian": """
@@ -63,7 +63,7 @@ def names_of(group: str) -> list[str]:
     return [name.strip() for name in NAMES[group].split(",")]
 
 
-def share_found(model: Tagger, group: str) -> float:
+def share_found(model: "tagger.Tagger", group: str) -> float:
     """How often a name of the group is found whole, and as a person, in the raw sentences."""
     found = [
         any(

@@ -5,9 +5,8 @@ from pathlib import Path
 from benchmarks.cases import Model, trained
 from benchmarks.datasets import TREEBANK
 from benchmarks.measure import TAGGER, Bench, Cost, isolated, measure, measure_command, run_python
-from benchmarks.systems import MEMM, PA
+from benchmarks.systems import BUNDLED, MEMM, PA
 from benchmarks.tables import peak, row, seconds, table, times
-from tagger.api.load import BUNDLED
 
 SENTENCE = "Time flies like an arrow."
 POS_TAG = "import {0}; {0}.pos_tag({0}.word_tokenize({1!r}, preserve_line=True))"

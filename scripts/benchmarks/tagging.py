@@ -3,10 +3,9 @@
 from benchmarks.cases import Model, tagging_cost, trained
 from benchmarks.datasets import EWT_UPOS, SPANISH, TREEBANK
 from benchmarks.measure import Bench
-from benchmarks.systems import CRF, FASTNLTK, HMM, LBFGS, MEMM, NLTK, PA, TNT, Ours
+from benchmarks.systems import BUNDLED, CRF, FASTNLTK, HMM, LBFGS, MEMM, NLTK, PA, TNT, Ours
 from benchmarks.tables import speed_row, speed_table
 from benchmarks.texts import Text, text_of
-from tagger.api.load import BUNDLED
 from tagger.kinds import KINDS
 
 SLICE = 100_000

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from random import Random
 
-from tagger.core.corpus import TaggedSentence
+TaggedSentence = list[tuple[str, ...]]
 
 Variant = Callable[[TaggedSentence], TaggedSentence]
 
