@@ -152,6 +152,8 @@ def column_score(labels: list[list[str]], column: str, gold: Sentences) -> float
     pairs = zip(unlabelled(gold), labels, strict=True)
     tagged = [list(zip(*pair, strict=True)) for pair in pairs]
     if column == "entities":
+        from bundled.entities import three_types
+
         return score(list(map(three_types, tagged)), gold)
     return fmean(found == true for found, true in zip(chain(*tagged), chain(*gold), strict=True))
 

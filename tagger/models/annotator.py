@@ -1,7 +1,7 @@
 """Running a pipeline's parts in order: the rules, the main model, and then the analyzer."""
 
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -85,10 +85,17 @@ class Annotator:
 
     def first_labels(self, words: list[Observation], bounds: Ints, greedy: bool) -> list[str]:
         """The first column alone, for sentences that are laid end to end."""
-        if self.derives_labels or self.overruler:
+        if self.derives_labels:
             batch = self.annotate(Batch(words, np.arange(len(words)), bounds), greedy=greedy)
             return batch.columns[self.columns[0]].strings()
-        return self.labels_of(self.decoder.best_path(self.decoder.lattice(words, bounds), greedy))
+        matches, allowed = None, None
+        if self.overruler:
+            has_features = self.decoder.model.featurizer.feature_columns
+            texts: Any = list(map(word_of, words)) if has_features else words
+            matches = self.overruler.rules.find(texts, bounds)
+            allowed = self.overruler.pins(matches, len(words))
+        path = self.decoder.best_path(self.decoder.lattice(words, bounds, allowed), greedy)
+        return self.labels_of(path, matches, bounds)
 
     def lattice(
         self, words: list[Observation], allowed: Allowed | None = None
@@ -101,10 +108,11 @@ class Annotator:
             allowed = self.overruler.pins(matches, len(words), allowed)
         return self.decoder.lattice(words, np.array((0, len(words))), allowed), matches
 
-    def labels_of(self, path: Ints, matches: Spans | None = None) -> list[str]:
-        """The labels of a path through such a lattice."""
+    def labels_of(self, path: Ints, matches: Spans | None, bounds: Ints | None = None) -> list[str]:
+        """The labels of a path through a lattice, which by default is of one sentence."""
         if self.overruler and matches:
-            label_ids, bounds = self._tagset.label_ids[path], np.array((0, len(path)))
+            label_ids = self._tagset.label_ids[path]
+            bounds = np.array((0, len(path))) if bounds is None else bounds
             return look_up(self.labels, self.overruler.label_ids(label_ids, matches, bounds))
         labels: list[str] = self._tagset.label_of_tag[path].tolist()
         return labels
