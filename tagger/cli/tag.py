@@ -27,10 +27,7 @@ _OUTPUTS = ["slash", "tsv", "conllu", "jsonl", "entities", "vertical"]
 _OUTPUTS_BY_SUFFIX = {".tsv": "tsv", ".conllu": "conllu", ".jsonl": "jsonl", ".vrt": "vertical"}
 _LARGE_INPUT = 2 << 20
 
-
-@click.command()
-@click.argument("files", nargs=-1, type=click.Path(allow_dash=True, readable=False))
-@click.option(
+models_option = click.option(
     "-m",
     "--model",
     "models",
@@ -39,6 +36,11 @@ _LARGE_INPUT = 2 << 20
     metavar="MODEL",
     help="A model's file or name; repeat it for several.  [default: en-pos]",
 )
+
+
+@click.command()
+@click.argument("files", nargs=-1, type=click.Path(allow_dash=True, readable=False))
+@models_option
 @click.option(
     "--input",
     type=click.Choice(_INPUTS),

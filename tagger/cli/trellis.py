@@ -2,23 +2,18 @@
 
 import click
 
+from tagger.cli.tag import models_option
 from tagger.io.files import atomic_write, check_writable
 
 
 @click.command()
 @click.argument("text", nargs=-1, required=True)
-@click.option(
-    "-m",
-    "--model",
-    "models",
-    multiple=True,
-    default=["en-pos"],
-    metavar="MODEL",
-    help="A model's file or name; repeat it to set models side by side.  [default: en-pos]",
-)
+@models_option
 @click.option("--html", metavar="FILE", help="Also draw the trellis, as one web page.")
 def trellis(text: tuple[str, ...], models: tuple[str, ...], html: str | None) -> None:
     """Show Viterbi's table for one sentence, and the factors of each step.
+
+    Several models are set side by side.
 
     \b
     Example:

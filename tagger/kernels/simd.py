@@ -217,12 +217,6 @@ def row_min(row: Floats) -> Any:
 
 
 @inline
-def add_scaled(row: Floats, other: Floats, scale: Any) -> None:
-    for j in range(0, len(row), SIMD_WIDTH):
-        store(row, j, load(row, j) + broadcast(scale) * load(other, j))
-
-
-@inline
 def scaled_exp(row: Floats, shift: Any, scale: Any) -> Any:
     """Replace each x by scale * exp(x - shift), and return the sum of exp(x - shift)."""
     sums = broadcast(0.0)
