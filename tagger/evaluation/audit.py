@@ -14,13 +14,14 @@ from tagger.api.encoding import encoded
 from tagger.api.model import Tagger
 from tagger.api.progress import progress_bar
 from tagger.api.train import train
+from tagger.core.arrays import Ints
 from tagger.core.batch import word_of
 from tagger.core.corpus import UNNAMED, Corpus, Sentences
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
 from tagger.evaluation.prediction import only_column, scheme_of
 from tagger.evaluation.splits import Experiment, sentence_numbers
-from tagger.io.reading import as_corpus
+from tagger.io.reading import as_corpus, as_training_corpus, certain_sentences
 from tagger.kinds import kind_named
 
 FOLDS = 5
@@ -57,7 +58,8 @@ def audit(
         progress: Whether to show a progress bar in a terminal.
         **settings: Keywords of `tagger.train`.
     """
-    data = as_corpus(corpus)
+    given = as_training_corpus(corpus)
+    data = as_corpus(given)
     # Without its text and its other columns, training learns nothing but these labels.
     data = replace(only_column(data, next(iter(data.columns))), text=None)
     different = sentence_numbers(data)[data.lengths > 0]
@@ -79,7 +81,7 @@ def audit(
             model = train(data.take(fold.train), kind, progress=False, **settings)
             suspects += [(odds, fold.test_tokens[i], x) for odds, i, x in _doubts(model, fold.test)]
             advance()
-    return _located(data, sorted(suspects))
+    return _located(data, sorted(suspects), certain_sentences(given))
 
 
 def _doubts(model: Tagger, test: Corpus) -> Iterator[tuple[float, int, str]]:
@@ -93,7 +95,8 @@ def _doubts(model: Tagger, test: Corpus) -> Iterator[tuple[float, int, str]]:
             yield float(odds[i]), words.start + i, model.labels[marginals[i].argmax()]
 
 
-def _located(corpus: Corpus, doubts: list[tuple[float, int, str]]) -> list[Suspect]:
+def _located(corpus: Corpus, doubts: list[tuple[float, int, str]], numbers: Ints) -> list[Suspect]:
+    """`numbers` has each sentence's index in the corpus as the user gave it."""
     files = corpus.documents
     file_numbers = files.of_sentences() if files else np.zeros(0, int)
     suspects = []
@@ -107,7 +110,7 @@ def _located(corpus: Corpus, doubts: list[tuple[float, int, str]]) -> list[Suspe
                 label=corpus.labels[corpus.label_ids[token]],
                 suggested=suggested,
                 confidence=1 / (1 + odds),
-                sentence=sentence,
+                sentence=int(numbers[sentence]),
                 position=int(token - corpus.bounds[sentence]),
             )
         )

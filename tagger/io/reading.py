@@ -12,6 +12,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from tagger.core.arrays import Ints
 from tagger.core.corpus import Corpus, Sentences, joined
 from tagger.core.display import counted
 from tagger.core.uncertain import all_choices, is_uncertain
@@ -122,15 +123,21 @@ def read_corpus(
 def as_corpus(data: Any) -> Corpus:
     """As `as_training_corpus`, without the sentences that cannot be scored, which are counted."""
     corpus = as_training_corpus(data)
-    uncertain = np.flatnonzero(is_uncertain(corpus.labels)[corpus.label_ids])
-    if not len(uncertain):
+    kept = certain_sentences(corpus)
+    if len(kept) == len(corpus):
         return corpus
-    left_out = np.unique(corpus.sentence_of(uncertain))
-    if corpus.lengths[left_out].sum() == corpus.token_count:
+    if not corpus.lengths[kept].any():
         raise TaggerError("no sentence can be scored: each has an unknown label or a set of labels")
-    message = f"sentences not scored, for an unknown label or a set of labels: {len(left_out):,}"
+    left_out = len(corpus) - len(kept)
+    message = f"sentences not scored, for an unknown label or a set of labels: {left_out:,}"
     warnings.warn(message, TaggerWarning, stacklevel=3)
-    return corpus.take(np.delete(np.arange(len(corpus)), left_out))
+    return corpus.take(kept)
+
+
+def certain_sentences(corpus: Corpus) -> Ints:
+    """The indices of the sentences that have no unknown label and no set of labels."""
+    uncertain = np.flatnonzero(is_uncertain(corpus.labels)[corpus.label_ids])
+    return np.delete(np.arange(len(corpus)), corpus.sentence_of(uncertain))
 
 
 def as_training_corpus(data: Any) -> Corpus:

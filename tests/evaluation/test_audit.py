@@ -70,3 +70,12 @@ def test_what_cannot_be_audited(sample):
             tagger.audit(corpus)
     with pytest.raises(TaggerError, match="no probabilities"):
         tagger.audit(sample, "svm")
+
+
+def test_places_count_the_sentences_that_were_left_out(sample):
+    corpus = [[("Hello", None)], *sample[:40]]
+    with pytest.warns(tagger.TaggerWarning, match="not scored"):
+        suspects = tagger.audit(corpus)
+    assert suspects
+    for x in suspects:
+        assert corpus[x["sentence"]][x["position"]] == (x["word"], x["label"])
