@@ -1,6 +1,6 @@
 """Array types, and sequences of sentences held as one flat array with bounds."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sized
 from itertools import accumulate, pairwise
 from typing import Any, TypeVar
 
@@ -25,6 +25,10 @@ def bounds_from(lengths: Ints) -> Ints:
     bounds = np.zeros(len(lengths) + 1, np.int64)
     np.add.accumulate(lengths, dtype=np.int64, out=bounds[1:])
     return bounds
+
+
+def lengths_of(items: Collection[Sized]) -> Ints:
+    return np.fromiter(map(len, items), np.int64, len(items))
 
 
 def split(flat: list[T], bounds: Ints) -> list[list[T]]:

@@ -13,6 +13,7 @@ import numpy as np
 
 from tagger.core.arrays import Ints, bounds_from, bounds_of
 from tagger.core.batch import NO_OFFSET, Batch, Column, Documents, Observation, Text
+from tagger.core.jobs import in_groups
 from tagger.core.uncertain import as_given, as_string
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError, TaggerWarning
@@ -24,6 +25,8 @@ Sentences = Iterable[Iterable[Sequence[Any]]]
 
 UNNAMED = "tag"
 """The name of a label column that is not one of CoNLL-U's columns or MISC keys."""
+
+_TOKENS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,14 +52,17 @@ class Corpus(Batch, Sequence[TaggedSentence]):
                 "to read a file or a named corpus, pass it to tagger.read_corpus first"
             )
         builder = CorpusBuilder()
-        for number, sentence in enumerate(sentences, 1):
+        for group in in_groups(_numbered(sentences), lambda item: len(item[1]), _TOKENS_AT_ONCE):
+            numbers, lists = zip(*group, strict=True)
             try:
-                seen, labels = _unzip(sentence)
-                if set(map(type, labels)) != {str}:
-                    labels = list(map(as_string, labels))
-                builder.add(seen, [labels])
-            except TaggerError as error:
-                raise TaggerError(f"sentence {number}: {error}") from None
+                builder.add(*_unzip(lists))
+            except TaggerError:
+                for number, tokens in zip(numbers, lists, strict=True):  # Find the one at fault.
+                    try:
+                        CorpusBuilder().add(*_unzip([tokens]))
+                    except TaggerError as error:
+                        raise TaggerError(f"sentence {number}: {error}") from None
+                raise
         return builder.build()
 
     @classmethod
@@ -162,11 +168,11 @@ def attach_labels(seen: Iterable[Any], labels: Iterable[str], columns: bool) -> 
 
 
 class SentenceText(NamedTuple):
-    """One sentence's raw text, and where in it the token of each word starts and ends."""
+    """Some sentences' raw text, and where in it each word's token starts and ends, if it does."""
 
     string: str
-    start: Sequence[int]
-    end: Sequence[int]
+    start: Sequence[int] | Ints
+    end: Sequence[int] | Ints
     gap: str = "\n\n"
     """What stands before it: a blank line if it opens a paragraph, else a space or nothing."""
 
@@ -193,28 +199,29 @@ class CorpusBuilder:
         self,
         observations: Sequence[Observation],
         columns: Sequence[Sequence[str]],
-        lines: Sequence[int] = (),
+        lengths: Sequence[int],
+        lines: Sequence[int] | Ints = (),
         text: SentenceText | None = None,
     ) -> None:
-        """Append one sentence: its words, each column's labels, and each word's line if known."""
-        length = len(observations)
-        check_sentence_length(length)
+        """Append sentences of these `lengths`: their words, labels and, in a file, words' lines."""
+        check_sentence_length(max(lengths))
         while len(self._columns) < len(columns):
             self._columns.append((Vocabulary[str](), array("i")))
         try:
-            self._type_ids.extend(map(self._types.__getitem__, observations))
+            _extend(self._type_ids, self._types.add(observations))
             for (numbers, label_ids), labels in zip(self._columns, columns, strict=True):
-                label_ids.extend(map(numbers.__getitem__, labels))
+                _extend(label_ids, numbers.add(labels))
         except TypeError:
             raise TaggerError("words and tags must be strings") from None
-        self._lengths.append(length)
-        self._lines.extend(lines or [0] * length)
-        self._shifts.append(self._characters + len(text.gap) if text else NO_OFFSET)
+        self._lengths.extend(lengths)
+        _extend(self._lines, lines)
+        shift = self._characters + len(text.gap) if text else NO_OFFSET
+        self._shifts.extend([shift] * len(lengths))
         if text:
             self._texts += [text.gap, text.string]
             self._characters += len(text.gap) + len(text.string)
-            self._start.extend(text.start)
-            self._end.extend(text.end)
+            _extend(self._start, text.start)
+            _extend(self._end, text.end)
         if self._max_labels and len(tags := self._columns[0][0]) > self._max_labels:
             raise TaggerError(
                 f"more than {self._max_labels:,} distinct labels, such as {list(tags)[-3:]}: "
@@ -248,10 +255,14 @@ class CorpusBuilder:
 
     def _text(self, is_gold: bool) -> Text:
         shifts = np.repeat(self._shifts, self._lengths)
-        start, end, known = shifts.copy(), shifts, shifts != NO_OFFSET
-        start[known] += self._start
-        end[known] += self._end
+        places, has_text = np.full((2, len(shifts)), NO_OFFSET), shifts != NO_OFFSET
+        places[:, has_text] = self._start, self._end
+        start, end = np.where(places == NO_OFFSET, NO_OFFSET, places + shifts)
         return Text("".join(self._texts), start, end, is_gold)
+
+
+def _extend(numbers: "array[int]", more: Sequence[int] | Ints) -> None:
+    numbers.frombytes(np.asarray(more, np.intc).tobytes())
 
 
 def _joined(parts: Iterable[tuple[Sequence[T], Ints]]) -> tuple[list[T], Ints]:
@@ -303,10 +314,20 @@ def check_strings(items: Iterable[object], what: str = "word") -> None:
             )
 
 
-def _unzip(sentence: Iterable[Sequence[str]]) -> tuple[Sequence[Observation], Sequence[str]]:
-    if isinstance(sentence, str | bytes | Mapping) or not isinstance(sentence, Iterable):
-        raise TaggerError(f"expected a list of (word, tag) pairs, not {sentence!r:.60}")
-    tokens = list(sentence)
+def _numbered(sentences: Sentences) -> Iterator[tuple[int, list[Any]]]:
+    for number, sentence in enumerate(sentences, 1):
+        if type(sentence) is not list and (
+            isinstance(sentence, str | bytes | Mapping) or not isinstance(sentence, Iterable)
+        ):
+            raise TaggerError(
+                f"sentence {number}: expected a list of (word, tag) pairs, not {sentence!r:.60}"
+            )
+        yield number, list(sentence)
+
+
+def _unzip(sentences: Sequence[list[Any]]) -> tuple[list[Observation], list[list[str]], list[int]]:
+    """The sentences' words end to end, their one column of labels, and their lengths."""
+    tokens = list(chain.from_iterable(sentences))
     if not set(map(type, tokens)) <= {tuple, list}:
         for token in tokens:
             if not isinstance(token, tuple | list | np.ndarray):
@@ -315,6 +336,7 @@ def _unzip(sentence: Iterable[Sequence[str]]) -> tuple[Sequence[Observation], Se
     if len(widths) > 1 or min(widths, default=2) < 2:
         raise TaggerError(f"a token lacks its tag or a column: {min(tokens, key=len)!r:.60}")
     labels = list(map(itemgetter(-1), tokens))
-    if widths == {2}:
-        return list(map(itemgetter(0), tokens)), labels
-    return [tuple(token[:-1]) for token in tokens], labels
+    if set(map(type, labels)) != {str}:
+        labels = list(map(as_string, labels))
+    seen = map(itemgetter(0), tokens) if widths == {2} else (tuple(x[:-1]) for x in tokens)
+    return list(seen), [labels], list(map(len, sentences))

@@ -3,9 +3,12 @@
 from dataclasses import replace
 from itertools import compress
 
+import numpy as np
+
+from tagger.core.arrays import bounds_from, bounds_of
 from tagger.core.corpus import Corpus, CorpusBuilder, check_strings, joined
 from tagger.errors import TaggerError
-from tagger.io.formats.base import LabelledSentence, Report
+from tagger.io.formats.base import LabelledWords, Report
 from tagger.io.sources import Lines
 from tagger.limits import MAX_TAGS, MAX_TOKEN_CHARACTERS
 
@@ -19,7 +22,7 @@ class Packer:
         self._parts: list[tuple[CorpusBuilder, list[str], bool]] = []
         self._file: Lines | None = None
 
-    def add(self, sentence: LabelledSentence, lines: Lines, report: Report) -> None:
+    def add(self, sentence: LabelledWords, lines: Lines, report: Report) -> None:
         if lines is not self._file:
             self._file, names = lines, list(sentence.labels)
             if not self._parts or self._parts[-1][1:] != (names, sentence.is_gold):
@@ -33,28 +36,44 @@ class Packer:
         return replace(joined(parts or [Corpus.of([])]), name=name)
 
 
-def _add(sentence: LabelledSentence, builder: CorpusBuilder, lines: Lines, report: Report) -> None:
-    line, words, labels, features, word_lines, text, _ = sentence
-    columns, word_lines = list(labels.values()), word_lines or [line] * len(words)
+def _add(found: LabelledWords, builder: CorpusBuilder, lines: Lines, report: Report) -> None:
+    line, words, labels, features, word_lines, text, _, lengths = found
+    word_lines = word_lines if len(word_lines) else [line] * len(words)
+    columns, lengths = list(labels.values()), lengths or [len(words)]
     if "" in words:
-        for word, word_line in zip(words, word_lines, strict=True):
-            if not word:
-                report.note("skipped labels with no word", lines.name, word_line)
-        columns = [list(compress(column, words)) for column in columns]
-        features = [list(compress(column, words)) for column in features]
-        words, word_lines, text = list(filter(None, words)), list(compress(word_lines, words)), None
+        found = found._replace(word_lines=word_lines, lengths=lengths)
+        _add(_without_empty_words(found, lines, report), builder, lines, report)
+        return
     if not words:
         return
-    if len(words) > _LONG_SENTENCE:
-        report.note(
-            f"sentences of over {_LONG_SENTENCE:,} tokens, which may lack breaks", lines.name, line
-        )
+    if max(lengths) > _LONG_SENTENCE:
+        what = f"sentences of over {_LONG_SENTENCE:,} tokens, which may lack breaks"
+        for first in bounds_of(lengths)[:-1][np.array(lengths) > _LONG_SENTENCE].tolist():
+            report.note(what, lines.name, int(word_lines[first]))
     try:
         if max(map(len, words)) > MAX_TOKEN_CHARACTERS:
+            line = word_lines[words.index(max(words, key=len))]
             check_strings(words)
         if "" in columns[0]:
-            raise TaggerError(f"the token {words[columns[0].index('')]!r:.40} lacks its label")
+            line = word_lines[at := columns[0].index("")]
+            raise TaggerError(f"the token {words[at]!r:.40} lacks its label")
         seen = list(zip(words, *features, strict=True)) if features else words
-        builder.add(seen, columns, word_lines, text)
+        builder.add(seen, columns, list(filter(None, lengths)), word_lines, text)
     except TaggerError as error:
         raise lines.error(line, error) from None
+
+
+def _without_empty_words(found: LabelledWords, lines: Lines, report: Report) -> LabelledWords:
+    is_kept, word_lines = np.array(list(map(bool, found.words))), np.array(found.word_lines)
+    for line in word_lines[~is_kept].tolist():
+        report.note("skipped labels with no word", lines.name, line)
+    if text := found.text:
+        text = text._replace(start=np.array(text.start)[is_kept], end=np.array(text.end)[is_kept])
+    return found._replace(
+        words=list(compress(found.words, is_kept)),
+        labels={name: list(compress(column, is_kept)) for name, column in found.labels.items()},
+        features=[list(compress(column, is_kept)) for column in found.features],
+        word_lines=word_lines[is_kept],
+        text=text,
+        lengths=np.diff(bounds_from(is_kept * 1)[bounds_of(found.lengths)]).tolist(),
+    )

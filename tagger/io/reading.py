@@ -23,7 +23,7 @@ from tagger.io.files import PathLike
 from tagger.io.formats import FORMATS, OFFSET_UNITS, brat, jsonl
 from tagger.io.formats.base import (
     Choice,
-    LabelledSentence,
+    LabelledWords,
     Report,
     UnclearError,
     UnlabelledError,
@@ -243,7 +243,7 @@ def _announce(corpus: Corpus, report: Report) -> None:
 
 def _sentences(
     lines: Lines, format: str | None, choice: Choice, report: Report
-) -> Iterator[LabelledSentence]:
+) -> Iterator[LabelledWords]:
     first = next(filter(str.strip, lines.head), None)
     if lines.name.endswith(".ann") and (first is None or brat.recognise(lines.head)):
         format = format or "brat"
@@ -264,9 +264,7 @@ def _sentences(
     return map(_unescaped, sentences) if format in _ESCAPED_FORMATS else sentences
 
 
-def _unescaped(sentence: LabelledSentence) -> LabelledSentence:
+def _unescaped(sentence: LabelledWords) -> LabelledWords:
     line, words, labels, features, *rest = sentence
     labels = {name: unescape(column) for name, column in labels.items()}
-    return LabelledSentence._make(
-        (line, unescape(words), labels, [*map(unescape, features)], *rest)
-    )
+    return LabelledWords._make((line, unescape(words), labels, [*map(unescape, features)], *rest))

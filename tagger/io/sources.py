@@ -207,7 +207,8 @@ class Lines:
         rest = self._stream.readline(MAX_LINE_CHARACTERS) if len(text) == characters else ""
         if rest.endswith("\r"):  # It may be the start of CR CR LF.
             rest += self._stream.readline(MAX_LINE_CHARACTERS)
-        text = (text + rest).replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+        if "\r" in (text := text + rest):
+            text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
         if "\ufeff" in text:
             text = _JOINED_MARK.sub("", text)
         # str.splitlines would also split at U+2028 and U+0085, which words may hold.

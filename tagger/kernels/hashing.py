@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tagger.core.arrays import Ints, code_points
+from tagger.core.arrays import Ints, code_points, lengths_of
 from tagger.kernels.jit import inline, kernel, unsigned
 
 NO_PREFIX = 0x2545F4914F6CDD1D
@@ -19,7 +19,7 @@ def packed(texts: Sequence[str]) -> tuple[Ints, Ints]:
     characters = code_points("\0".join(texts) + "\0")
     (ends,) = (characters == 0).nonzero()
     if len(ends) != len(texts):  # A text holds the separator.
-        ends = (np.fromiter(map(len, texts), np.int64, len(texts)) + 1).cumsum() - 1
+        ends = (lengths_of(texts) + 1).cumsum() - 1
     return characters, ends
 
 

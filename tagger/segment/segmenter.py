@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tagger.core.arrays import Ints, bounds_from
+from tagger.core.arrays import Ints, bounds_from, lengths_of
 from tagger.core.batch import Batch, Documents, Text
 from tagger.core.corpus import check_sentence_length
 from tagger.features.conventions import Conventions
@@ -26,7 +26,7 @@ SEPARATOR = "\n\n"
 
 def text_starts(texts: Sequence[str]) -> Ints:
     """Where each text starts in the string of their batch, and where one more would."""
-    return bounds_from(np.fromiter(map(len, texts), np.int64, len(texts)) + len(SEPARATOR))
+    return bounds_from(lengths_of(texts) + len(SEPARATOR))
 
 
 class Segmenter:

@@ -190,7 +190,7 @@ def _labelled(X: Sequences | None, y: Sequences | None) -> tuple[list[Any], Corp
     for i, (length, labels) in enumerate(zip(np.diff(bounds).tolist(), sequences, strict=True)):
         if length != len(labels):
             raise TaggerError(f"X[{i}] has {length} tokens, and y[{i}] has {len(labels)} labels")
-        builder.add([""] * length, [labels])
+        builder.add([""] * length, [labels], [length])
     return features, builder.build()
 
 

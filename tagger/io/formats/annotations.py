@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tagger.core.corpus import UNNAMED, SentenceText
 from tagger.features.conventions import Conventions
-from tagger.io.formats.base import LabelledSentence, Report
+from tagger.io.formats.base import LabelledWords, Report
 from tagger.io.sources import Lines
 
 Extent = tuple[int, int]
@@ -60,7 +60,7 @@ def placed(record: SpanRecord, declared: Sequence[Extent]) -> SpanRecord:
 
 def label_tokens(
     records: Sequence[SpanRecord], lines: Lines, report: Report, find_sentences: bool = False
-) -> Iterator[LabelledSentence]:
+) -> Iterator[LabelledWords]:
     """The records' tokens with IOB2 labels. Their spans must count characters of their text."""
     # Some people mark each word as a span of its own, and type the prefixes into the labels.
     names = {name for record in records for span in record.spans for name in span.labels}
@@ -147,7 +147,7 @@ def _iob2(tokens: Sequence[Extent], spans: Sequence[Span], prefixed: bool) -> li
 
 def _sentences(
     record: SpanRecord, tokens: Sequence[Extent], labels: Sequence[str]
-) -> Iterator[LabelledSentence]:
+) -> Iterator[LabelledWords]:
     """The record, divided at those of its sentence starts that lie inside no span."""
     starts, own_starts = [start for start, _ in tokens], [start for start, _ in record.tokens]
     firsts = {bisect_left(starts, start) for start in record.sentence_starts} - {len(tokens)}
@@ -160,7 +160,7 @@ def _sentences(
             record.token_lines[bisect_right(own_starts, start) - 1]
             for start in (starts[first:last] if record.token_lines else ())
         ]
-        yield LabelledSentence(
+        yield LabelledWords(
             word_lines[0] if word_lines else record.line,
             [record.text[start:end] for start, end in tokens[first:last]],
             {UNNAMED: labels[first:last]},

@@ -8,6 +8,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+from tagger.core.arrays import Ints
 from tagger.core.corpus import SentenceText
 from tagger.errors import TaggerError
 
@@ -17,8 +18,8 @@ _PLACES = 4
 split_fields = re.compile(r"[^ \t]+").findall
 
 
-class LabelledSentence(NamedTuple):
-    """One sentence as a reader found it, and the line on which it starts."""
+class LabelledWords(NamedTuple):
+    """A sentence as a reader found it, or several end to end, and the line where that starts."""
 
     line: int
     words: Sequence[str]
@@ -26,11 +27,13 @@ class LabelledSentence(NamedTuple):
     """Each label column by its name: that of a CoNLL-U column or MISC key, or else `UNNAMED`."""
     features: Sequence[Sequence[str]] = ()
     """One sequence for each feature column."""
-    word_lines: Sequence[int] = ()
+    word_lines: Sequence[int] | Ints = ()
     """The line of each word, if they are not all on `line`."""
     text: SentenceText | None = None
     is_gold: bool = False
     """People chose the tokens and the sentence's bounds, as in a treebank."""
+    lengths: Sequence[int] = ()
+    """The number of words in each sentence, if there are several."""
 
 
 @dataclass(frozen=True)

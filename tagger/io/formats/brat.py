@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from tagger.errors import TaggerError
 from tagger.io.formats.annotations import Span, SpanRecord, label_tokens
-from tagger.io.formats.base import Choice, LabelledSentence, Report
+from tagger.io.formats.base import Choice, LabelledWords, Report
 from tagger.io.formats.offsets import in_characters
 from tagger.io.sources import Input, Lines, open_text
 
@@ -42,7 +42,7 @@ def recognise(head: Sequence[str]) -> bool:
     return any(re.match(r"T\d+\s+\S+ \d+ \d+([;\s]|$)", line) for line in head[:20])
 
 
-def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledSentence]:
+def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledWords]:
     path = Path(lines.name).with_suffix(".txt")
     if not path.is_file():
         raise TaggerError(f"{lines.name} holds brat's spans, but their text, {path}, is missing")

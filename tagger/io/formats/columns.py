@@ -13,14 +13,14 @@ from tagger.io.formats import column_choice as choose
 from tagger.io.formats import ontonotes, vertical
 from tagger.io.formats.base import (
     Choice,
-    LabelledSentence,
+    LabelledWords,
     Report,
     UnclearError,
     check_distinct,
     key_of,
 )
 from tagger.io.formats.column_values import Content, Values, holds_prose, is_number, share
-from tagger.io.formats.conllu import NOT_A_WORD
+from tagger.io.formats.conllu_blocks import NOT_A_WORD
 from tagger.io.formats.delimiters import Dialect, find_dialect
 from tagger.io.formats.headers import Row
 from tagger.io.formats.records import read_records
@@ -36,7 +36,7 @@ def recognise(head: Sequence[str]) -> bool:
     return find_dialect(head) is not None
 
 
-def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledSentence]:
+def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledWords]:
     asked = [name for name in (choice.word, *choice.labels, *choice.features) if name]
     table = Table(lines, find_dialect(lines.head) or Dialect(" "), asked)
     if not table.columns:
@@ -68,7 +68,7 @@ def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledSente
             with lines.blame(numbers[0]):
                 found[first] = list(ontonotes.as_iob2(found[first]))
         seen = [columns[i] for i in features]
-        yield LabelledSentence(numbers[0], columns[word], found, seen, numbers)
+        yield LabelledWords(numbers[0], columns[word], found, seen, numbers)
 
 
 def _chosen_columns(table: Table, choice: Choice) -> tuple[int, dict[str, int], list[int]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tagger.errors import TaggerError
-from tagger.io.formats.base import Choice, LabelledSentence, Report
+from tagger.io.formats.base import Choice, LabelledWords, Report
 from tagger.io.formats.records import read_records
 from tagger.io.sources import Lines
 
@@ -23,7 +23,7 @@ def recognise(head: Sequence[str]) -> bool:
     return bool(_START.match("\n".join(head[:50])) or any(map(_OBJECT.match, head[1:3])))
 
 
-def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledSentence]:
+def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledWords]:
     return read_records(values(lines), "JSON", lines, choice, report)
 
 

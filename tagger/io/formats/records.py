@@ -9,7 +9,7 @@ from tagger.core.corpus import UNNAMED
 from tagger.errors import TaggerError
 from tagger.io.formats import headers
 from tagger.io.formats.annotations import SpanRecord, label_tokens, placed, sentence_text
-from tagger.io.formats.base import Choice, LabelledSentence, Report, UnlabelledError
+from tagger.io.formats.base import Choice, LabelledWords, Report, UnlabelledError
 from tagger.io.formats.offsets import in_characters
 from tagger.io.formats.shapes import Record, find_key, is_record, items, parse_span, strings
 from tagger.io.sources import Lines
@@ -37,7 +37,7 @@ class RecordsInMemory(Lines):
 
 def read_records(
     values: Iterable[tuple[int, Any]], kind: str, lines: Lines, choice: Choice, report: Report
-) -> Iterator[LabelledSentence]:
+) -> Iterator[LabelledWords]:
     """The first records decide which key holds the labels, and whether as tags or as spans."""
     records = _records(values, lines, choice, report)
     if not (sample := list(islice(records, _SAMPLE))):
@@ -119,7 +119,7 @@ def _is_list_of_tags(value: Any) -> bool:
     return isinstance(value, list | tuple) and bool(value) and isinstance(value[0], str | int)
 
 
-def _with_tags(records: Records, keys: Sequence[str], lines: Lines) -> Iterator[LabelledSentence]:
+def _with_tags(records: Records, keys: Sequence[str], lines: Lines) -> Iterator[LabelledWords]:
     for line, record in records:
         words, columns = record.words, []
         with lines.blame(line):
@@ -140,7 +140,7 @@ def _with_tags(records: Records, keys: Sequence[str], lines: Lines) -> Iterator[
         extents = record.found_extents() if record.text and record.tokens else []
         text = sentence_text(record.text or "", extents) if extents else None
         labels = {UNNAMED: list(map(str.strip, columns[0]))}
-        yield LabelledSentence(line, words, labels, columns[1:], text=text)
+        yield LabelledWords(line, words, labels, columns[1:], text=text)
 
 
 def _span_key(record: Record, wanted: str | None) -> str | None:

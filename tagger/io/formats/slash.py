@@ -8,7 +8,7 @@ from tagger.core.corpus import UNNAMED
 from tagger.errors import TaggerError
 from tagger.io.formats.base import (
     Choice,
-    LabelledSentence,
+    LabelledWords,
     Report,
     check_distinct,
     find_column,
@@ -48,7 +48,7 @@ def recognise(head: Sequence[str]) -> bool:
     return _count_tagged(tokens, separator) > 0.6 * len(tokens)
 
 
-def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledSentence]:
+def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledWords]:
     rows = _sample(lines.head)
     tokens = _tokens(rows)
     separator = _separator(tokens)
@@ -80,7 +80,7 @@ def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledSente
                     raise lines.error(number, f"{token!r:.40} has no tag: write word{separator}TAG")
         if parts:
             columns = list(zip(*parts, strict=True))
-            yield LabelledSentence(
+            yield LabelledWords(
                 sentence[0][0],
                 columns[0],
                 {UNNAMED: columns[label]},

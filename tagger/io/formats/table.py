@@ -10,7 +10,7 @@ from tagger.errors import TaggerError
 from tagger.io.formats import vertical
 from tagger.io.formats.base import key_of, split_fields
 from tagger.io.formats.column_values import IDS, Values, content_of, looks_like_label
-from tagger.io.formats.conllu import NOT_A_WORD
+from tagger.io.formats.conllu_blocks import NOT_A_WORD
 from tagger.io.formats.delimiters import RAGGED_WIDTH, Dialect, QuoteError
 from tagger.io.formats.headers import LABEL_NAMES, WORD_NAMES, Row, find_header, names_columns
 from tagger.io.sources import Lines

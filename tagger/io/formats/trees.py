@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from tagger.core.corpus import UNNAMED
 from tagger.errors import TaggerError
-from tagger.io.formats.base import Choice, LabelledSentence, Report
+from tagger.io.formats.base import Choice, LabelledWords, Report
 from tagger.io.sources import Lines
 from tagger.limits import MAX_TREE_DEPTH
 
@@ -24,7 +24,7 @@ def recognise(head: Sequence[str]) -> bool:
     return bool(lines and lines[0][0] == "(" and any(re.search(_LEAF, x) for x in lines[:20]))
 
 
-def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledSentence]:
+def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledWords]:
     if choice.features:
         raise TaggerError(f"{lines.name} holds trees, which have no feature columns")
     report.recognised("bracketed trees")
@@ -44,7 +44,7 @@ def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledSente
         raise lines.error(start, "the tree that starts here lacks a closing bracket")
 
 
-def _leaves(text: str, lines: Lines, line: int) -> Iterator[LabelledSentence]:
+def _leaves(text: str, lines: Lines, line: int) -> Iterator[LabelledWords]:
     words: list[str] = []
     tags: list[str] = []
     depth = 0
@@ -64,5 +64,5 @@ def _leaves(text: str, lines: Lines, line: int) -> Iterator[LabelledSentence]:
         else:
             raise lines.error(line, f"{other!r:.40} in this tree has no tag: expected (TAG word)")
         if not depth:
-            yield LabelledSentence(line, words, {UNNAMED: tags})
+            yield LabelledWords(line, words, {UNNAMED: tags})
             words, tags = [], []

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tagger.core.corpus import UNNAMED
 from tagger.errors import TaggerError
 from tagger.io.formats.annotations import Extent, Span, SpanRecord, label_tokens, placed
-from tagger.io.formats.base import Choice, LabelledSentence, Report, UnlabelledError, key_of
+from tagger.io.formats.base import Choice, LabelledWords, Report, UnlabelledError, key_of
 from tagger.io.sources import Lines
 
 _ROW = re.compile(r"(\d+)-\d+(\.\d+)?\t(\d{1,12})-(\d{1,12})\t([^\t]*)\t?(.*)")
@@ -44,7 +44,7 @@ def recognise(head: Sequence[str]) -> bool:
     return any(x.startswith("#FORMAT=WebAnno TSV 3") for x in head[:5]) or bool(_ROW.match(first))
 
 
-def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledSentence]:
+def read(lines: Lines, choice: Choice, report: Report) -> Iterator[LabelledWords]:
     if choice.features:
         raise TaggerError(f"{lines.name} is WebAnno TSV, from which no feature columns are read")
     rows = list(_rows(lines))
@@ -116,12 +116,12 @@ def _chosen(
     return fitting[0]
 
 
-def _tagged(tokens: Sequence[_Row], feature: _Feature) -> Iterator[LabelledSentence]:
+def _tagged(tokens: Sequence[_Row], feature: _Feature) -> Iterator[LabelledWords]:
     for _, group in groupby(tokens, lambda row: row.sentence):
         rows = list(group)
         tags = [next((value for value, _ in _annotations(row, feature)), "") for row in rows]
         words, word_lines = [row.word for row in rows], [row.line for row in rows]
-        yield LabelledSentence(rows[0].line, words, {UNNAMED: tags}, word_lines=word_lines)
+        yield LabelledWords(rows[0].line, words, {UNNAMED: tags}, word_lines=word_lines)
 
 
 def _spans(rows: Sequence[_Row], feature: _Feature) -> list[Span]:

@@ -1,13 +1,14 @@
 """CoNLL-U and other tables with a word in each row, in chunks."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain
-from typing import TextIO, cast
+from typing import NamedTuple, TextIO, cast
 
 import numpy as np
 
-from tagger.core.arrays import Ints, bounds_of
+from tagger.core.arrays import Ints, bounds_from, bounds_of, lengths_of
 from tagger.core.batch import Batch, Observation, Text, word_of
 from tagger.core.corpus import check_sentence_length, check_strings
 from tagger.core.jobs import in_groups
@@ -15,11 +16,24 @@ from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
 from tagger.io.files import PathLike
 from tagger.io.formats import columns, conllu
+from tagger.io.formats.conllu_blocks import Block, blocks, column_names
 from tagger.io.formats.vertical import is_xml_tag
 from tagger.io.inputs.chunk import Chunk, Part, Reading, check_is_text
 from tagger.io.sources import LINE, Lines, name_of
 
 _CHARACTERS_PER_ROW = 25
+
+
+class _Rows(NamedTuple):
+    """Some sentences' words, the line of each, and in CoNLL-U all the lines as they stood."""
+
+    observations: Sequence[Observation]
+    bounds: Ints
+    lines: Ints
+    block: Block | None = None
+
+
+_END_OF_FILE = _Rows([], np.zeros(1, np.int64), np.zeros(0, np.int64))
 
 
 def table_chunks(stream: TextIO, path: PathLike, format: str, reading: Reading) -> Iterator[Chunk]:
@@ -29,58 +43,50 @@ def table_chunks(stream: TextIO, path: PathLike, format: str, reading: Reading) 
     # A file that is named as CoNLL-U may be another table, which `train` would read as well.
     is_conllu = format == "conllu" and (bool(reading.input) or not _is_other_table(lines.head))
     keeps_xml = reading.output == "vertical" and any(map(is_xml_tag, lines.head))
-    names = conllu.column_names(lines.head)
-    sentences = _conllu_sentences(lines, names) if is_conllu else _other_sentences(lines, reading)
-    groups = in_groups(sentences, lambda x: len(x[0]), reading.size // _CHARACTERS_PER_ROW)
-    for number, group in enumerate(chain(groups, [[]])):  # The empty group ends the file.
-        batch = _batch([words for words, _, _ in group], lines.name)
-        word_lines = [line for _, own_lines, _ in group for line in own_lines]
-        offsets, xml = source.locate(batch.words(), word_lines, at_end=not group)
+    size = reading.size // _CHARACTERS_PER_ROW
+    groups = _conllu_rows(lines, size) if is_conllu else _other_rows(lines, reading, size)
+    for number, rows in enumerate(chain(groups, [_END_OF_FILE])):
+        batch, at_end = _batch(rows, lines.name), rows is _END_OF_FILE
+        offsets, xml = source.locate(batch, rows.lines, at_end)
         assert batch.text
-        text = Text(batch.text.string, batch.text.start, batch.text.end, file_offsets=offsets)
-        blocks = (names, [block for _, _, block in group])
-        markup = xml if keeps_xml else blocks if is_conllu and reading.output == "conllu" else None
-        batch = Batch(batch.types, batch.type_ids, batch.bounds, text=text, markup=markup)
-        yield Chunk(
-            partial(_ready, Part(path, number, not group).place(batch)), source.newly_read()
-        )
-
-
-Rows = Iterator[tuple[Sequence[Observation], Sequence[int], conllu.Block | None]]
-"""Each sentence's words, the line of each, and in CoNLL-U all the lines as they stood."""
+        markup = xml if keeps_xml else rows.block if reading.output == "conllu" else None
+        batch = replace(batch, text=replace(batch.text, file_offsets=offsets), markup=markup)
+        yield Chunk(partial(_ready, Part(path, number, at_end).place(batch)), source.newly_read())
 
 
 def _is_other_table(head: Sequence[str]) -> bool:
     return not conllu.recognise(head) and columns.recognise([x for x in head if x[:1] != "#"])
 
 
-def _conllu_sentences(lines: Lines, names: list[str]) -> Rows:
-    if "form" not in names:
+def _conllu_rows(lines: Lines, size: int) -> Iterator[_Rows]:
+    if "form" not in column_names(lines.head):
         raise TaggerError(f"{lines.name} has no FORM column")
-    form = names.index("form")
-    for block in conllu.blocks(lines):
-        yield [row[form] for row in block.rows], [block.line + x for x in block.positions], block
+    for block in blocks(lines, size):
+        yield _Rows(block.column("form"), block.bounds, block.line + block.words, block)
 
 
-def _other_sentences(lines: Lines, reading: Reading) -> Rows:
-    for observations, word_lines in columns.untagged(lines, reading.features):
-        yield observations, word_lines, None
+def _other_rows(lines: Lines, reading: Reading, size: int) -> Iterator[_Rows]:
+    for group in in_groups(columns.untagged(lines, reading.features), lambda x: len(x[0]), size):
+        sentences, word_lines = zip(*group, strict=True)
+        yield _Rows(
+            list(chain.from_iterable(sentences)),
+            bounds_of(map(len, sentences)),
+            np.fromiter(chain.from_iterable(word_lines), np.int64),
+        )
 
 
-def _batch(sentences: list[Sequence[Observation]], name: str) -> Batch:
+def _batch(rows: _Rows, name: str) -> Batch:
     """The text of a table is its words with spaces between them."""
     types = Vocabulary[Observation]()
-    type_ids = types.add(chain.from_iterable(sentences))
-    batch = Batch(list(types), type_ids, bounds_of(map(len, sentences)))
+    type_ids = types.add(rows.observations)
+    batch, words = Batch(list(types), type_ids, rows.bounds), list(map(word_of, types))
     try:
         check_sentence_length(batch.lengths.max(initial=0))
-        check_strings(map(word_of, types), "token")
+        check_strings(words, "token")
     except TaggerError as error:
         raise TaggerError(f"{name}: {error}") from None
-    words = batch.words()
-    starts = bounds_of(len(word) + 1 for word in words)
-    text = Text(" ".join(words), starts[:-1], starts[1:] - 1)
-    return Batch(batch.types, type_ids, batch.bounds, text=text)
+    starts = bounds_from(lengths_of(words)[type_ids] + 1)
+    return replace(batch, text=Text(" ".join(batch.words()), starts[:-1], starts[1:] - 1))
 
 
 def _ready(batch: Batch, segmenter: object) -> Batch:
@@ -108,17 +114,15 @@ class _Source:
         characters, self._taken = sum(map(len, self._taken)), []
         return characters
 
-    def locate(
-        self, words: list[str], word_lines: list[int], at_end: bool
-    ) -> tuple[Ints, list[str]]:
+    def locate(self, batch: Batch, word_lines: Ints, at_end: bool) -> tuple[Ints, list[str]]:
         """Where each word starts in the file; and the XML before each word, and after the last."""
         if not self._kept:
-            return np.zeros(len(words), np.int64), []
+            return np.zeros(batch.token_count, np.int64), []
         self._lines += LINE.findall("".join(self._taken))
         offsets, xml, done = [], [], 0
-        rows = [line - self._first_line for line in word_lines]
+        rows = (word_lines - self._first_line).tolist()
         starts = bounds_of(map(len, self._lines)) + self._first_offset
-        for word, row in zip(words, rows, strict=True):
+        for word, row in zip(batch.words(), rows, strict=True):
             offsets.append(starts[row] + _start_of_cell(self._lines[row], word))
             xml.append(self._xml(done, row) if done < row else "")
             done = row + 1

@@ -5,16 +5,16 @@ A new sentence's `# sent_id` is left empty, since only the caller knows how many
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, repeat
 
 import numpy as np
 
-from tagger.core.arrays import ranges
+from tagger.core.arrays import ranges, split
 from tagger.core.batch import Batch
 from tagger.core.results import character_offsets, excerpts
 from tagger.errors import TaggerError
 from tagger.io.escapes import escape
-from tagger.io.formats.conllu import COLUMNS, Block
+from tagger.io.formats.conllu_blocks import BLANK, COLUMNS, Block
 from tagger.io.writers import notes
 from tagger.io.writers.layout import (
     Cells,
@@ -32,9 +32,8 @@ _keep_spaces = partial(escape, spaces=False)
 
 def write(batch: Batch, style: Style) -> str:
     comments = notes.comments(batch, style.tags(batch)[0])
-    if isinstance(batch.markup, tuple):
-        names, blocks = batch.markup
-        return "".join(_rewritten(batch, style, names, blocks, comments))
+    if isinstance(batch.markup, Block):
+        return "".join(_rewritten(batch, style, batch.markup, comments))
     texts = map(notes.one_line, excerpts(batch, batch.bounds[:-1], batch.bounds[1:]))
     heads = zip(_new_documents(batch), texts, comments, batch.lengths.tolist(), strict=True)
     # The format has no empty sentences.
@@ -95,23 +94,26 @@ def _token_misc(batch: Batch) -> list[Cells]:
     return [keys, *number_cells(start), np.full(len(start), ":", object), *number_cells(end)]
 
 
-def _rewritten(
-    batch: Batch, style: Style, names: list[str], blocks: list[Block], comments: list[str]
-) -> Iterator[str]:
-    fields, keys = _labels(batch, style, names)
-    if keys and "misc" not in names:
+def _rewritten(batch: Batch, style: Style, block: Block, comments: list[str]) -> Iterator[str]:
+    fields, keys = _labels(batch, style, block.names)
+    if keys and "misc" not in block.names:
         raise TaggerError(f"the input has no column for {next(iter(keys))}; use --output tsv")
-    rows = [row for block in blocks for row in block.rows]
-    for name, values in chain(fields.items(), keys.items()):
-        place = names.index(name if name in fields else "misc")
-        for row, value in zip(rows, values.tolist(), strict=True):
-            row[place] = value if name in fields else _with_pair(row[place], name, value)
+    columns = [block.grid.column(i, block.words) for i in range(len(block.names))]
+    for name, values in fields.items():
+        columns[block.names.index(name)] = values.tolist()
+    for key, values in keys.items():
+        misc = block.names.index("misc")
+        columns[misc] = list(map(_with_pair, columns[misc], repeat(key), values.tolist()))
+    all_lines = cells(block.lines)
+    all_lines[block.words] = cells(list(map("\t".join, zip(*columns, strict=True))))
+    filled = np.flatnonzero(block.kinds != BLANK)
+    bounds = np.append(filled.searchsorted(block.firsts), len(filled))
+    sentences = split(all_lines[filled].tolist(), bounds)
     first = style.tags(batch)[0]
     outdated = ("# nbest_",) * bool(first.nbest) + ("# explain_",) * bool(first.explanations)
-    for block, new_document, own_notes in zip(blocks, _new_documents(batch), comments, strict=True):
-        lines = list(block.lines)
-        for position, row in zip(block.positions, block.rows, strict=True):
-            lines[position] = "\t".join(row)
+    for lines, new_document, own_notes in zip(
+        sentences, _new_documents(batch), comments, strict=True
+    ):
         if own_notes:
             lines = [line for line in lines if not line.startswith(outdated)]
             top = next(i for i, line in enumerate(lines) if not line.startswith("#"))

@@ -5,7 +5,7 @@ from operator import add
 
 import numpy as np
 
-from tagger.core.arrays import Ints, bounds_from, bounds_of, distinct
+from tagger.core.arrays import Ints, bounds_from, bounds_of, distinct, lengths_of
 from tagger.core.batch import NO_OFFSET, Text, look_up, word_of
 from tagger.core.corpus import Corpus
 from tagger.features.conventions import Conventions
@@ -88,7 +88,7 @@ def _invented_text(corpus: Corpus, conventions: Conventions) -> Text | None:
     else:
         return None
     spaced[corpus.bounds[1:] - 1] = True
-    lengths = np.fromiter(map(len, types), np.int64)[corpus.type_ids]
+    lengths = lengths_of(types)[corpus.type_ids]
     start = bounds_from(lengths + spaced)[:-1]
     spaces = look_up(("", " "), spaced.astype(np.int64))
     return Text("".join(map(add, corpus.words(), spaces)), start, start + lengths)

@@ -1,7 +1,10 @@
+from functools import partial
+
 import pytest
 
 from tagger import TaggerError, TaggerWarning, read_corpus
-from tagger.io.formats.conllu import blocks
+from tagger.core.batch import NO_OFFSET
+from tagger.io.formats.conllu_blocks import blocks
 from tagger.io.sources import open_lines
 from tagger.limits import MAX_TAGS
 
@@ -101,9 +104,9 @@ def test_an_eleventh_column_of_entities(read):
 def test_blocks_keep_every_line(tmp_path):
     (tmp_path / "a").write_text(TABS)
     with open_lines(tmp_path / "a") as lines:
-        first, second = blocks(lines)
-    assert "".join("\n".join(block.lines) + "\n\n" for block in (first, second)) == TABS
-    assert (first.positions, second.line) == ([2, 4, 5], 9)
+        (block,) = blocks(lines)
+    assert "".join(line + "\n" for line in block.lines) == TABS
+    assert (block.words[:3].tolist(), block.firsts.tolist()) == ([2, 4, 5], [0, 8])
 
 
 def corpus_of(tmp_path, *texts, **options):
@@ -156,3 +159,44 @@ def test_a_text_that_does_not_fit_its_tokens_is_counted(tmp_path):
 
 def test_a_file_that_says_nothing_of_spaces_has_no_text(tmp_path):
     assert corpus_of(tmp_path, "1\tHi\thi\tINTJ" + "\t_" * 6).text is None
+
+
+@pytest.mark.parametrize("gap", ["\n\n", "\n", "\n\n# newpar\n\n\n"])
+def test_the_size_of_the_blocks_changes_nothing(tmp_path, monkeypatch, gap):
+    def contents():
+        corpus = corpus_of(tmp_path, TABS.replace("\n\n", gap) * 5)
+        text = corpus.text
+        return list(corpus), text.string, [x.tolist() for x in (corpus.lines, text.start, text.end)]
+
+    whole = contents()
+    assert whole[0] == UPOS * 5
+    for size in range(1, 30):
+        monkeypatch.setattr("tagger.io.formats.conllu.blocks", partial(blocks, size=size))
+        assert contents() == whole
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "starts"),
+    [
+        ("a  b c", ["a", "b c"], [0, 3]),
+        ("a\u3000b", ["a", "\u3000", "b"], [0, 1, 2]),
+        ("𝒜\xa0é", ["𝒜", "é"], [0, 2]),
+        ("a b", ["ab"], None),
+        ("ab", ["a b"], None),
+        ("a c", ["a", "b"], None),
+        ("a b c", ["a", "b"], None),
+        ("a", ["a", "b"], None),
+    ],
+)
+def test_words_are_placed_only_in_a_text_that_fits_them(tmp_path, recwarn, text, words, starts):
+    def sentence(text, words):
+        rows = (f"{i}\t{word}\t_\tX" + "\t_" * 6 + "\n" for i, word in enumerate(words, 1))
+        return f"# text = {text}\n{''.join(rows)}\n"
+
+    other = sentence("x y", ["x", "y"])
+    found = corpus_of(tmp_path, other + sentence(text, words) + other).text
+    origin = len("\n\nx y ")
+    expected = [origin + start for start in starts] if starts else [NO_OFFSET] * len(words)
+    assert found.start[2:-2].tolist() == expected
+    assert found.string[found.start[-2] : found.end[-1]] == "x y"
+    assert len(recwarn) == (starts is None)
