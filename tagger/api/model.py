@@ -30,7 +30,6 @@ from tagger.io.word_lists import RuleList, read_rules
 from tagger.limits import MAX_NBEST
 from tagger.models import file
 from tagger.models.annotator import Annotator
-from tagger.models.emissions import BATCH_TOKENS
 from tagger.models.explanation import Explanation, explain
 from tagger.models.model import Model
 from tagger.models.pipeline import Pipeline
@@ -109,7 +108,7 @@ class Tagger:
             labels = iter(self.annotator.first_labels(words, bounds, greedy))
             return [attach_labels(words, labels, self.feature_columns > 0) for words in group]
 
-        groups = in_groups(list(map(self._sentence, sentences)), len, BATCH_TOKENS)
+        groups = in_groups(list(map(self._sentence, sentences)), len, self.decoder.batch_tokens)
         with collector_paused():
             return list(chain.from_iterable(in_threads(tag_group, groups, jobs)))
 

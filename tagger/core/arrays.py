@@ -51,5 +51,14 @@ def distinct(keys: Ints) -> Ints:
     return ascending[first]
 
 
+def renumbered(ids: Ints, limit: int) -> tuple[Ints, Ints]:
+    """Each of these ids below `limit` once, unsorted; and the ids as indices into those."""
+    place, positions = np.empty(limit, np.int32), np.arange(len(ids), dtype=np.int32)
+    place[ids] = positions
+    used = ids[place.take(ids) == positions]
+    place[used] = positions[: len(used)]
+    return used, place.take(ids)
+
+
 def code_points(text: str) -> Ints:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)

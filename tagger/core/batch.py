@@ -6,7 +6,7 @@ result shows it. Every array runs over all the words, end to end, unless its com
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 
@@ -132,9 +132,14 @@ class Batch:
     def observations(self) -> list[Observation]:
         return look_up(self.types, self.type_ids)
 
+    def type_words(self) -> Sequence[str]:
+        """The word of each type, without its feature columns."""
+        if self.feature_columns:
+            return list(map(word_of, self.types))
+        return cast(Sequence[str], self.types)
+
     def words(self) -> list[str]:
-        types: Any = list(map(word_of, self.types)) if self.feature_columns else self.types
-        return look_up(types, self.type_ids)
+        return look_up(self.type_words(), self.type_ids)
 
     def sentence_of(self, words: Ints) -> Ints:
         """The number of the sentence that holds each of these words."""

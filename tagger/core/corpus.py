@@ -27,6 +27,7 @@ UNNAMED = "tag"
 """The name of a label column that is not one of CoNLL-U's columns or MISC keys."""
 
 _TOKENS_AT_ONCE = 4096
+_UNEQUAL_COLUMNS = "the tokens do not all have the same number of columns"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -233,7 +234,7 @@ class CorpusBuilder:
     ) -> Corpus:
         types = list(self._types)
         if len({len(seen) if isinstance(seen, tuple) else 0 for seen in types}) > 1:
-            raise TaggerError("the tokens do not all have the same number of columns")
+            raise TaggerError(_UNEQUAL_COLUMNS)
         check_strings(chain.from_iterable(types) if types and type(types[0]) is tuple else types)
         columns = {}
         for column_name, (labels, label_ids) in zip(column_names, self._columns, strict=True):
@@ -333,6 +334,8 @@ def _unzip(sentences: Sequence[list[Any]]) -> tuple[list[Observation], list[list
             if not isinstance(token, tuple | list | np.ndarray):
                 raise TaggerError(f"expected a (word, tag) pair, not {token!r:.60}")
     widths = set(map(len, tokens))
+    if len(widths) > 1 and all(len(set(map(len, own))) < 2 for own in sentences):
+        raise TaggerError(_UNEQUAL_COLUMNS)
     if len(widths) > 1 or min(widths, default=2) < 2:
         raise TaggerError(f"a token lacks its tag or a column: {min(tokens, key=len)!r:.60}")
     labels = list(map(itemgetter(-1), tokens))

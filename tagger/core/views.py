@@ -10,7 +10,7 @@ from itertools import repeat
 from types import SimpleNamespace
 from typing import Any, NamedTuple, TypeVar
 
-from tagger.core.arrays import split
+from tagger.core.arrays import Ints, split
 from tagger.core.batch import Batch
 from tagger.core.jobs import collector_paused
 from tagger.core.results import character_offsets, excerpts, find_entities
@@ -137,16 +137,16 @@ class _Sentences:
         labels = {name: batch.columns[name].strings() for name in self._names}
         fields = [batch.words(), labels[self._names[0]], start.tolist(), end.tolist()]
         others = [labels.get(name, repeat(None)) for name in _CONLLU_FIELDS]
-        return split(_rows(Token, *fields, *others), batch.bounds)
+        return _rows(Token, [*fields, *others], batch.bounds)
 
     @cached_property
     def entities(self) -> list[list[Entity]]:
         first_word, text, label, start, end, confidence = find_entities(self._batch)
-        entities = _rows(Entity, text, label, start.tolist(), end.tolist(), confidence)
-        return split(entities, first_word.searchsorted(self._batch.bounds))
+        fields = text, label, start.tolist(), end.tolist(), confidence
+        return _rows(Entity, fields, first_word.searchsorted(self._batch.bounds))
 
 
-def _rows(kind: type[T], *columns: Iterable[Any]) -> list[T]:
-    """A named tuple for each row of the columns, made without a call to Python code."""
-    with collector_paused():
-        return list(map(tuple.__new__, repeat(kind), zip(*columns, strict=False)))
+@collector_paused()
+def _rows(kind: type[T], columns: Sequence[Iterable[Any]], bounds: Ints) -> list[list[T]]:
+    """Each sentence's rows of the columns as named tuples, made without a call to Python code."""
+    return split(list(map(tuple.__new__, repeat(kind), zip(*columns, strict=False))), bounds)

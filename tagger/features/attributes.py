@@ -58,11 +58,17 @@ class _CharacterClasses(dict[int, str]):
 
 
 _CLASSES = _CharacterClasses()
+_ASCII_CLASSES = bytes(range(128)).decode().translate(_CLASSES).encode().ljust(256)
 
 
 def outlines(words: list[str]) -> list[str]:
-    """`Xxxx-dd` for `Mass-12`."""
-    return [word[:40].translate(_CLASSES) for word in words]
+    """`Xxxx-dd` for `Mass-12`. Bytes are translated several times as fast as strings."""
+    return [
+        word[:40].encode().translate(_ASCII_CLASSES).decode()
+        if word.isascii()
+        else word[:40].translate(_CLASSES)
+        for word in words
+    ]
 
 
 @lru_cache(4096)

@@ -112,9 +112,10 @@ class Conventions:
 
     def plain(self, words: list[str]) -> list[str]:
         """Each word as the corpus would spell it."""
-        marks = self._marks
         return [
-            marks.get(word) or (word if word.isascii() and word.isalnum() else self._respell(word))
+            unicodedata.normalize("NFC", word)
+            if word.isalnum() and "ʼ" not in word
+            else self._marks.get(word) or self._respell(word)
             for word in words
         ]
 

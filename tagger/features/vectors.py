@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
-from typing import Any
 
 import numpy as np
 
 from tagger.core.arrays import Floats, Ints
 from tagger.errors import TaggerError
-from tagger.features.pieces import divide, longest_pieces
+from tagger.features.pieces import WordDivider, longest_pieces
 from tagger.kernels.jit import kernel
 
 DIMENSIONS = 128
@@ -84,7 +83,7 @@ class Vectors:
         if self.format_1_pieces:
             return longest_pieces(self.rows, words)
         try:
-            pieces, word_ids = divide(self._tokenizer, words)
+            pieces, word_ids = self._divider(words)
             if pieces.max(initial=0) >= len(self.table):
                 raise ValueError("it has more pieces than there are vectors")
         except Exception as error:  # The library raises nothing more specific.
@@ -98,11 +97,9 @@ class Vectors:
         return rows
 
     @cached_property
-    def _tokenizer(self) -> Any:
+    def _divider(self) -> WordDivider:
         """It is read at the first word that needs it, since that takes tens of milliseconds."""
-        from tokenizers import Tokenizer
-
-        return Tokenizer.from_str(self.tokenizer)
+        return WordDivider(self.tokenizer)
 
 
 @kernel

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagger.core.arrays import Bools, Floats, Index, Ints, ranges
+from tagger.kernels.hash_table import numbered
 from tagger.kernels.jit import inline, unsigned
 from tagger.kernels.simd import SIMD_WIDTH, aligned_zeros, broadcast, load, padded, prefetch, store
 
@@ -47,7 +48,7 @@ class CooMatrix(NamedTuple):
     def join(cls, parts: "list[CooMatrix]") -> "CooMatrix":
         """The entries of all parts, sorted. Where two share a place, their values add up."""
         row, column, value = map(np.concatenate, zip(*parts, strict=True))
-        places, which = np.unique(row.astype(np.int64) << 16 | column, return_inverse=True)
+        places, which = numbered(row.astype(np.int64) << 16 | column)
         sums = np.bincount(which, value, len(places)).astype(np.float32)
         return cls((places >> 16).astype(np.int32), (places & 0xFFFF).astype(np.int16), sums)
 
@@ -96,7 +97,9 @@ class HybridMatrix(NamedTuple):
         """The entries at which `keep`, an array like `used`, is true."""
         start, size = self.extent.T
         kept = np.flatnonzero(keep)
-        first, last = np.searchsorted(kept, [start, start + size])
+        order = np.argsort(start)  # Searching in order is several times as fast.
+        first, last = edges = np.empty((2, len(start)), np.int64)
+        edges[:, order] = np.searchsorted(kept, [start[order], (start + size)[order]])
         return self._at(kept[ranges(first, last - first)], start, last - first)
 
     def entries_of(self, rows: Ints) -> CooMatrix:

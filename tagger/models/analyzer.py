@@ -12,8 +12,9 @@ from functools import cached_property
 import numpy as np
 
 from tagger.core.arrays import Ints
-from tagger.core.batch import Batch, Column, look_up, word_of
+from tagger.core.batch import Batch, Column, look_up
 from tagger.core.vocabulary import Vocabulary
+from tagger.kernels.hash_table import numbered
 from tagger.models.decoder import Allowed, Decoder
 from tagger.models.lemmatizer import Lemmatizer, lower, plain
 from tagger.models.model import Model
@@ -104,14 +105,14 @@ class Analyzer:
 def with_decisions(batch: Batch, tags: Ints, groups: Ints) -> Batch:
     """What a stage reads: each word, with the numbers of its tag and group as feature columns."""
     words, positions, pair_ids = _distinct_pairs(batch, groups)
-    decisions = (map(str, numbers[positions].tolist()) for numbers in (tags, groups))
+    numbers = list(map(str, range(max(tags.max(initial=0), groups.max(initial=0)) + 1)))
+    decisions = (look_up(numbers, own[positions]) for own in (tags, groups))
     return Batch(list(zip(words, *decisions, strict=True)), pair_ids, batch.bounds)
 
 
 def _distinct_pairs(batch: Batch, groups: Ints) -> tuple[list[str], Ints, Ints]:
     """The word and a position of each distinct (word, group), and the pair at each position."""
-    pairs, pair_ids = np.unique(groups.astype(np.int64) << 32 | batch.type_ids, return_inverse=True)
+    pairs, pair_ids = numbered(groups.astype(np.int64) << 32 | batch.type_ids)
     positions = np.empty(len(pairs), np.int64)
     positions[pair_ids] = np.arange(len(pair_ids))
-    words = look_up(batch.types, batch.type_ids[positions])
-    return list(map(word_of, words)), positions, pair_ids.astype(np.int32)
+    return look_up(batch.type_words(), batch.type_ids[positions]), positions, pair_ids

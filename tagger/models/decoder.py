@@ -6,19 +6,22 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from tagger.core.arrays import Bools, Floats, Ints, bounds_from, ranges
-from tagger.core.batch import Batch, Column, Observation, look_up, word_of
+from tagger.core.arrays import Bools, Floats, Ints, bounds_from, ranges, renumbered
+from tagger.core.batch import Batch, Column, Observation, look_up
 from tagger.core.spans import Spans
 from tagger.errors import TaggerError
-from tagger.inference.lattice import Lattice, mask
+from tagger.inference.lattice import Lattice, mask, width_for
 from tagger.inference.trellis import Workspace
 from tagger.inference.viterbi import EXACT, GREEDY, viterbi
-from tagger.models.emissions import BATCH_TOKENS, EmissionScorer
+from tagger.models.emissions import EmissionScorer
 from tagger.models.impossible import check_possible, rule_out_unseen
 from tagger.models.model import NEVER, Model
 
 Tool = TypeVar("Tool")
 Result = TypeVar("Result")
+
+_BATCH_SCORES = 1 << 20  # A lattice of about this many scores stays in the processor's cache.
+_BATCH_TOKENS = 1 << 12, 1 << 14  # At least, at most.
 
 
 class Allowed(NamedTuple):
@@ -33,6 +36,9 @@ class Decoder:
 
     def __init__(self, model: Model) -> None:
         self.model = model
+        width = width_for(len(model.tagset))
+        self.batch_tokens = int(np.clip(_BATCH_SCORES // width, *_BATCH_TOKENS))
+        """About how many tokens are best tagged at once."""
         self._scorers = Pool(lambda: EmissionScorer(model))
         self._workspaces = Pool(lambda: Workspace(model.transitions))
         tags = model.tagset.tags
@@ -85,18 +91,18 @@ class Decoder:
         self, batch: Batch, allowed: Allowed | None = None, features: Sequence[Any] | None = None
     ) -> Iterator[tuple[slice, Lattice]]:
         """The batch's lattice, a few sentences at a time, each with the slice of its words."""
-        types, bounds = batch.types, batch.bounds
-        if batch.feature_columns and not self.model.featurizer.feature_columns:
-            types = list(map(word_of, types))
-        observations = look_up(types, batch.type_ids)
-        cuts = bounds.searchsorted(range(BATCH_TOKENS, bounds[-1], BATCH_TOKENS)).tolist()
+        seen = batch.types if self.model.featurizer.feature_columns else batch.type_words()
+        types, bounds = np.fromiter(seen, object, len(seen)), batch.bounds
+        cuts = bounds.searchsorted(range(self.batch_tokens, bounds[-1], self.batch_tokens)).tolist()
         for first, last in pairwise(dict.fromkeys([0, *cuts, len(bounds) - 1])):
             words = slice(bounds[first], bounds[last])
+            used, ids = renumbered(batch.type_ids[words], len(types))
             lattice = self.lattice(
-                observations[words],
+                types.take(used).tolist(),
                 bounds[first : last + 1] - bounds[first],
                 allowed and Allowed(allowed.sets, allowed.set_ids[words]),
                 None if features is None else features[words],
+                ids,
             )
             yield words, lattice
 
@@ -106,16 +112,21 @@ class Decoder:
         bounds: Ints,
         allowed: Allowed | None = None,
         features: Sequence[Any] | None = None,
+        ids: Ints | None = None,
     ) -> Lattice:
-        """The scores of every tag for the words of some sentences, laid end to end."""
-        lattice = self._scorers.use(EmissionScorer.lattice, observations, bounds, features)
+        """The scores of every tag for the words of some sentences, laid end to end.
+
+        With `ids`, word i is `observations[ids[i]]`.
+        """
+        lattice = self._scorers.use(EmissionScorer.lattice, observations, bounds, features, ids)
         if allowed is not None:
             lattice = self._pinned(lattice, allowed)
         elif len(lattice.allowed) and self.model.tagset.scheme:
             lattice = self.restrict(lattice, np.True_)  # The dictionary may have left dead ends.
         if not self.model.is_smoothed:
             rule_out_unseen(lattice)
-            check_possible(self.model, lattice, self.best_path(lattice), observations)
+            words = observations if ids is None else look_up(observations, ids)
+            check_possible(self.model, lattice, self.best_path(lattice), words)
         return lattice
 
     def restrict(self, lattice: Lattice, allowed: Bools | np.bool_) -> Lattice:
@@ -158,7 +169,10 @@ class Decoder:
     def _pinned(self, lattice: Lattice, allowed: Allowed) -> Lattice:
         """Where a pin and the model's dictionary disagree, the pin wins."""
         tagset = self.model.tagset
-        pinned = allowed.sets[:, tagset.label_ids].take(allowed.set_ids, axis=0)
+        sets = allowed.sets[:, tagset.label_ids]
+        if not (len(lattice.allowed) or tagset.scheme) and sets.any(axis=1).all():
+            return lattice._replace(allowed=mask(sets).take(allowed.set_ids, axis=0))
+        pinned = sets.take(allowed.set_ids, axis=0)
         if len(lattice.allowed):
             agree = (pinned & (lattice.allowed[:, : len(tagset)] == 0)).any(axis=1)
             lattice.allowed[~agree, : len(tagset)] = 0

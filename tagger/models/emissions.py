@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tagger.core.arrays import Floats, Ints
-from tagger.core.batch import Observation
+from tagger.core.batch import Observation, look_up
 from tagger.features.conventions import DOUBLE_QUOTES, opening
 from tagger.features.encoder import DENSE_STEP
 from tagger.features.sparse import SparseFeatures
 from tagger.features.templates import CHUNK, DENSE, neighbour_table, type_at, write_keys
 from tagger.inference.lattice import Lattice, mask, zero_scores
-from tagger.kernels.hash_table import Table, look_up
+from tagger.kernels.hash_table import Table
+from tagger.kernels.hash_table import look_up as look_up_keys
 from tagger.kernels.jit import hot_kernel, unsigned
 from tagger.kernels.matrix import HybridMatrix, add_row, prefetch_extent, prefetch_row
 from tagger.kernels.simd import (
@@ -33,12 +34,9 @@ from tagger.kernels.simd import (
 from tagger.models.model import Model
 from tagger.models.word_types import WordTypes
 
-BATCH_TOKENS = 4096
-"""The scores of this many tokens stay in the processor's cache."""
-
 _AHEAD = 12  # How many rows or tokens ahead memory is prefetched.
 _CACHE_BYTES = 80 << 20
-_CACHE_WORDS = 1 << 14, 1 << 16  # At least, at most.
+_CACHE_WORDS = 1 << 14, (1 << 16) - 1  # At least, at most.
 _STRAIGHT, _OPENING, _CLOSING = 1, 2, 3  # The types of DOUBLE_QUOTES, in a model that directs them.
 
 
@@ -78,10 +76,19 @@ class EmissionScorer:
         self._allocate(self._capacity)
 
     def lattice(
-        self, observations: list[Observation], bounds: Ints, features: Sequence[Any] | None = None
+        self,
+        observations: list[Observation],
+        bounds: Ints,
+        features: Sequence[Any] | None = None,
+        ids: Ints | None = None,
     ) -> Lattice:
-        """The lattice of these sentences. `features` stands in for the model's own functions."""
+        """The lattice of these sentences. `features` stands in for the model's own functions.
+
+        With `ids`, word i is `observations[ids[i]]`, so that each type is looked up only once.
+        """
         featurizer, types = self._featurizer, self._look_up(observations)
+        if ids is not None:
+            types, observations = types.take(ids), look_up(observations, ids)
         if self._quotes and len(quotes := (types == _STRAIGHT).nonzero()[0]):
             types[quotes] = np.where(opening(observations, bounds, quotes), _OPENING, _CLOSING)
         scores = np.empty((len(types), self._all_allowed.shape[1]), np.float32)
@@ -172,7 +179,7 @@ def _add_templates(
     targets = keys  # The keys are not needed once they have been looked up.
     for first in range(0, len(types), CHUNK):
         count, found = write_keys(code, values, types, bounds, first, near, keys), 0
-        look_up(row_of_key, keys[: len(code) * count], rows)
+        look_up_keys(row_of_key, keys[: len(code) * count], rows)
         for template in range(len(code)):
             for i in range(count):
                 row = rows[unsigned(template * count + i)]

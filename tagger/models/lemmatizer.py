@@ -7,15 +7,17 @@ word, so they are ranked here rather than made the tags of a `Model`.
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
-from typing import NamedTuple
+from itertools import chain, repeat
+from operator import eq
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagger.core.arrays import Floats, Ints, bounds_from
+from tagger.core.arrays import Floats, Ints, bounds_from, lengths_of
+from tagger.core.batch import look_up
 from tagger.features.conventions import Conventions
 from tagger.kernels.hashing import packed
 
@@ -26,6 +28,9 @@ _LONGEST_ENDING = 20
 _REMEMBERED_GUESSES = 1 << 16
 _MULTIPLIER = 0x1E3779B97F4A7C15
 _NO_EDIT, _RARE_EDIT = -1, -2
+
+_Edits = tuple[tuple[int, str, str, str], ...]
+"""Some edits of one ending: each one's number, old start, new start and new end."""
 
 _FEATURES = [
     *("edit pos", "edit analysis", "edit shape", "edit stem1 analysis", "edit stem2 analysis"),
@@ -89,15 +94,17 @@ class Lemmatizer:
     def lemmatize(self, words: list[str], analyses: Ints) -> list[str]:
         """A word that is new as it was typed is taken in its plain form: `l’` as `l'`."""
         pairs, table = list(zip(words, analyses.tolist(), strict=True)), self._table
-        if new := [pair for pair in pairs if pair not in table]:
-            spellings = plain([word for word, _ in new])
-            respelled = [(word, pair[1]) for word, pair in zip(spellings, new, strict=True)]
+        lemmas: list[Any] = list(map(table.get, pairs))
+        if new := [i for i, lemma in enumerate(lemmas) if lemma is None]:
+            spellings = plain([words[i] for i in new])
+            respelled = [(word, pairs[i][1]) for word, i in zip(spellings, new, strict=True)]
             if unknown := [pair for pair in respelled if pair not in table]:
                 table.update(zip(unknown, self._guesses(unknown), strict=True))
-            table.update(zip(new, [table[pair] for pair in respelled], strict=True))
+            for i, pair in zip(new, respelled, strict=True):
+                lemmas[i] = table[pairs[i]] = table[pair]
             if len(table) > len(self.words) + _REMEMBERED_GUESSES:
                 vars(self).pop("_table", None)  # The next call starts again from the dictionary.
-        return list(map(table.__getitem__, pairs))
+        return lemmas
 
     def _guesses(self, pairs: list[tuple[str, int]]) -> list[str]:
         words, analyses = zip(*pairs, strict=True)
@@ -114,28 +121,21 @@ class Lemmatizer:
         Training gives the true lemmas, and each word is then treated as if it were new: what the
         dictionary knows from that word alone is left out.
         """
-        lemmas: list[str] = []
-        rows: list[int] = []
-        pos = self.pos[analyses]
-        lowered, count = list(map(lower, words)), self._counts.get
-        for i, (word, low, part) in enumerate(zip(words, lowered, pos.tolist(), strict=True)):
-            truth, seen = truths[i] if truths else None, set()
-            for edit, new_start, start, stop, new_end in self._fitting(low, part, truth):
-                spellings = [small := new_start + low[start:stop] + new_end]
-                if word != low:
-                    spellings += small.capitalize(), new_start + word[start:stop] + new_end
-                for case, lemma in enumerate(spellings):
-                    if lemma not in seen:
-                        seen.add(lemma)
-                        lemmas.append(lemma)
-                        counts = count((lemma, part), 0), count(lemma, 0), count((lemma, low), 0)
-                        rows += i, edit, stop, case, lemma == word, lemma == truth, *counts
-        table = np.array(rows, np.int64).reshape(len(lemmas), -1).T
-        owner, edits, stops, cases, unchanged, is_true = table[:6]
-        with_pos, with_any_pos, with_word = table[6:] - is_true
-        first = bounds_from(np.bincount(owner))[:-1]
+        pos, lowered = self.pos[analyses], list(map(lower, words))
+        choices = list(map(self._choices, words, lowered, pos.tolist(), truths or repeat(None)))
+        lemmas, sizes = list(chain.from_iterable(choices)), lengths_of(choices)
+        first, owner = bounds_from(sizes)[:-1], np.arange(len(words)).repeat(sizes)
+        origins = chain.from_iterable(chain.from_iterable(map(dict.values, choices)))
+        edits, stops, cases = np.fromiter(origins, np.int64).reshape(-1, 3).T
+        unchanged = np.fromiter(map(eq, lemmas, look_up(words, owner)), bool)
+        uses = self._uses(lemmas, owner, pos, lowered)
+        if truths:
+            uses -= np.fromiter(map(eq, lemmas, look_up(truths, owner)), bool)
+        with_any_pos, with_pos, with_word = uses
         known_before = np.cumsum(with_pos > 0) - (with_pos > 0)
-        shapes = [(w.islower(), w.isupper(), w[:1].isupper(), w.isalpha()) for w in words]
+        shapes = [
+            w.islower() + 2 * w.isupper() + 4 * w[:1].isupper() + 8 * w.isalpha() for w in words
+        ]
         letters, ends, lengths = _spelled(lowered)
         lemma_letters, lemma_ends, lemma_lengths = _spelled(lemmas)
         cuts = lengths[owner] - stops
@@ -144,7 +144,7 @@ class Lemmatizer:
             "case": cases,  # Lower case, capitalised, or as the word has it.
             "pos": pos[owner],
             "analysis": analyses[owner],
-            "shape": (np.array(shapes) @ (1, 2, 4, 8))[owner],
+            "shape": np.array(shapes)[owner],
             "cut": cuts,  # How many letters the word loses at its end.
             "length": np.minimum(lemma_lengths, 10),
             "unchanged": unchanged,
@@ -165,21 +165,40 @@ class Lemmatizer:
                 key *= _MULTIPLIER
         return Candidates(lemmas, owner, first, keys >> 64 - WEIGHT_BITS & (1 << WEIGHT_BITS) - 1)
 
-    def _fitting(
-        self, word: str, pos: int, truth: str | None
-    ) -> Iterator[tuple[int, str, int, int, str]]:
-        """Each edit's number and what it makes: a new start, `word[start:stop]` and a new end."""
-        edits, count = self._edits_by_ending, self._counts.get
-        for stop in range(len(word), max(len(word) - _LONGEST_ENDING, 0) - 1, -1):
-            for number, old_start, new_start, new_end in edits.get((pos, word[stop:]), ()):
-                start = len(old_start)
-                if start <= stop and word.startswith(old_start):
-                    lemma = new_start + word[start:stop] + new_end
-                    if lemma and not (number == _RARE_EDIT and truth and lemma == lower(truth)):
-                        yield number, new_start, start, stop, new_end
+    def _choices(
+        self, word: str, low: str, pos: int, truth: str | None
+    ) -> dict[str, tuple[int, int, int]]:
+        """Each lemma that an edit makes of the word, with the edit, its cut and the letter case."""
+        edits, counts = self._edits_by_ending.get(pos, {}), self._counts
+        choices: dict[str, tuple[int, int, int]] = {}
+        for stop in range(len(low), max(len(low) - _LONGEST_ENDING, 0) - 1, -1):
+            stem, fitting = low[:stop], edits.get(low[stop:], ())
             # An ending that training never saw may be cut too, if a known lemma is left.
-            if stop == len(word) or count((word[:stop], pos), 0) > (word[:stop] == truth):
-                yield _NO_EDIT, "", 0, stop, ""
+            if stem == low or (stem in counts and counts.get((stem, pos), 0) > (stem == truth)):
+                fitting = (*fitting, (_NO_EDIT, "", "", ""))
+            for edit, old_start, new_start, new_end in fitting:
+                if old_start and not stem.startswith(old_start):
+                    continue
+                lemma = new_start + stem[len(old_start) :] + new_end
+                is_own_edit = truth and edit == _RARE_EDIT and lemma == lower(truth)
+                if is_own_edit or not (lemma or edit == _NO_EDIT):
+                    continue
+                choices.setdefault(lemma, (edit, stop, 0))
+                if word != low:
+                    as_typed = new_start + word[len(old_start) : stop] + new_end
+                    choices.setdefault(lemma.capitalize(), (edit, stop, 1))
+                    choices.setdefault(as_typed, (edit, stop, 2))
+        return choices
+
+    def _uses(self, lemmas: list[str], owner: Ints, pos: Ints, words: list[str]) -> Ints:
+        """The dictionary's entries with each lemma: all, with its part of speech, with its word."""
+        uses, count = np.zeros((3, len(lemmas)), np.int64), self._counts.get
+        uses[0] = np.fromiter(map(count, lemmas, repeat(0)), np.int64)
+        known = uses[0].nonzero()[0]
+        for row, others in (1, pos.tolist()), (2, words):
+            pairs = zip(look_up(lemmas, known), look_up(others, owner[known]), strict=True)
+            uses[row, known] = np.fromiter(map(count, pairs, repeat(0)), np.int64)
+        return uses
 
     @cached_property
     def _table(self) -> dict[tuple[str, int], str]:
@@ -195,11 +214,13 @@ class Lemmatizer:
         return Counter(chain(self.lemmas, with_pos, with_word))
 
     @cached_property
-    def _edits_by_ending(self) -> dict[tuple[int, str], list[tuple[int, str, str, str]]]:
-        table: dict[tuple[int, str], list[tuple[int, str, str, str]]] = {}
+    def _edits_by_ending(self) -> dict[int, dict[str, _Edits]]:
+        """For each part of speech, the edits that replace each ending."""
+        table: dict[int, dict[str, _Edits]] = {}
         for number, (pos, old_start, new_start, old_end, new_end, rare) in enumerate(self.edits):
             entry = _RARE_EDIT if rare else number, old_start, new_start, new_end
-            table.setdefault((pos, old_end), []).append(entry)
+            by_ending = table.setdefault(pos, {})
+            by_ending[old_end] = (*by_ending.get(old_end, ()), entry)
         return table
 
 

@@ -58,7 +58,10 @@ _JOINTS = r"""
     | (?<=\p{L}) \. (?=\p{No}) | (?<=\p{L}{3}) [¹²³⁰⁴-⁹]+$
 """
 # Nearly all other chunks are a word with a few marks, which need none of the slower rules.
-_WORD_AND_MARKS = re.compile(r'(["“(]?)([A-Za-z]+)([,.;:?!)]?)(?:(["”])([,.]?))?').fullmatch
+_WORD_AND_MARKS = re.compile(
+    r"""(["“(]?)(([^\W\d_]++)(?:['’]([^\W\d_]++))?)([,.;:?!)]?)(?:(["”])([,.]?))?"""
+).fullmatch
+_OTHER_SCRIPT = re.compile("[\N{ARMENIAN FULL STOP}-\U0010ffff]").search
 _UNSPACED_CHARACTER = rf"((?={UNSPACED})\X)"
 _MEASURE = r"([\d.,:]*\d)(\p{L}+)"
 _OPEN_COMPOUND = r"\w[.%]-\w?$"  # U.S.-based, 50%-owned
@@ -100,11 +103,13 @@ class ChunkSplitter:
                 return tuple(chain.from_iterable(self.split(x) if x[1:] else x for x in parts))
         if chunk.isalpha() and chunk.lower() not in self._fused:  # Most chunks are plain words.
             return (chunk,)
-        if (plain := _WORD_AND_MARKS(chunk)) and plain[2].lower() not in self._fused:
-            opener, word, mark, closer, last = plain.groups()
-            if mark == "." and self._belong_together(word, mark):
-                word, mark = word + mark, ""
-            return tuple(filter(None, (opener, word, mark, closer, last)))
+        if plain := _WORD_AND_MARKS(chunk):
+            opener, word, head, tail, mark, closer, last = plain.groups("")
+            if (head + tail).isalpha():
+                words = self._detach_clitics(word)
+                if mark == "." and self._belong_together(words[-1], mark):
+                    words[-1], mark = words[-1] + mark, ""
+                return tuple(filter(None, (opener, *words, mark, closer, last)))
         tokens: list[str] = []
         for match in compiled(_TOKEN).finditer(chunk):
             for token in self._divide(match[0]) if match.lastgroup else (match[0],):
@@ -133,10 +138,12 @@ class ChunkSplitter:
             return [word[:cut], word[cut:]]
         if word.isalpha():
             return [word]
-        measure = self._conventions.splits_hyphens and compiled(_MEASURE).fullmatch(word)
+        may_measure = self._conventions.splits_hyphens and not word[0].isalpha()
+        measure = may_measure and compiled(_MEASURE).fullmatch(word)
         if measure and measure[2].lower() in UNITS:
             return [measure[1], measure[2]]
-        plain, before, after = word.translate(_STRAIGHTENED), [], []
+        plain = word if word.isascii() and "`" not in word else word.translate(_STRAIGHTENED)
+        before, after = [], []
         start, end = 0, len(word)
         while (cut := plain.find("'", start) + 1) and word_key(plain[start:cut]) in self._elisions:
             if word_key(plain[start:]) in self._whole_words:
@@ -149,7 +156,9 @@ class ChunkSplitter:
         return [*before, word[start:end], *reversed(after)]
 
     def _clitic_of(self, ending: str) -> str | None:
-        return next(filter(ending.endswith, self._clitics), None)
+        if not ending.endswith(self._clitics):
+            return None
+        return next(filter(ending.endswith, self._clitics))
 
     def _belong_together(self, left: str, right: str) -> bool:
         """Whether two neighbours in a chunk are one token, as `Dr` and `.` are."""
@@ -177,7 +186,7 @@ class ChunkSplitter:
 
 def is_simple(word: str) -> bool:
     """Whether it is only letters of Latin, Greek, Cyrillic or Armenian, and so needs no pattern."""
-    return word.isalpha() and (word.isascii() or max(word) < "\N{ARMENIAN FULL STOP}")
+    return word.isalpha() and (word.isascii() or not _OTHER_SCRIPT(word))
 
 
 def word_key(word: str) -> str:

@@ -42,6 +42,8 @@ def apply_layout(starts: Bools, tokens: Tokens, shapes: Ints) -> None:
 def _attach_footnotes(starts: Bools, tokens: Tokens, shapes: Ints) -> None:
     """A sentence ends after a footnote's mark that follows its stop, as in `it rose.12 Then`."""
     stops = (STOPS.take(shapes[:-1]) & ~tokens.spaced[:-2]).nonzero()[0]
+    if not len(stops):
+        return
     following = shapes[stops + 1]
     marked = np.where(tokens.spaced[stops + 1], IS["opener"][following], _MARKS[following])
     for stop in stops[marked].tolist():
@@ -53,9 +55,9 @@ def _attach_footnotes(starts: Bools, tokens: Tokens, shapes: Ints) -> None:
 def _join_lone_quotes(starts: Bools, tokens: Tokens, shapes: Ints) -> None:
     """A quotation mark is no sentence: it ends the last one, unless it starts the paragraph."""
     lone = (starts[:-1] & starts[1:]).nonzero()[0]
-    lone = lone[CLOSERS[shapes[lone]]]
-    gaps = lone + (tokens.line_breaks[lone] > 1)
-    starts[gaps[tokens.line_breaks[gaps] < 2]] = False
+    if len(lone := lone[CLOSERS[shapes[lone]]]):
+        gaps = lone + (tokens.line_breaks[lone] > 1)
+        starts[gaps[tokens.line_breaks[gaps] < 2]] = False
 
 
 def _deliberate_breaks(tokens: Tokens, shapes: Ints) -> Ints:
@@ -121,7 +123,9 @@ def _is_in_running_list(marker: _Marker, tokens: Tokens, shapes: Ints) -> bool:
 
 def _markers(tokens: Tokens, shapes: Ints) -> list[_Marker]:
     """Every marker in the text. Only short chunks that end in a period or a bracket are read."""
-    ends = (_MARKER_ENDS.take(shapes) & tokens.spaced[1:]).nonzero()[0]
+    is_last = _MARKER_ENDS.take(shapes) & tokens.spaced[1:] & (tokens.line_breaks[1:] == 0)
+    if not len(ends := is_last.nonzero()[0]):
+        return []
     firsts = ends - ~tokens.spaced[ends]
     firsts -= ~tokens.spaced[firsts]
     short = tokens.ends[ends] - tokens.starts[firsts] <= np.where(IS["lower"][shapes[firsts]], 4, 9)
@@ -131,8 +135,7 @@ def _markers(tokens: Tokens, shapes: Ints) -> list[_Marker]:
             opener, counter, closer = match.groups()
             style = "1" if counter.isdecimal() else "a" if counter.islower() else "A"
             numbers = _numbers(counter.lower())
-            if last + 1 < len(tokens) and tokens.line_breaks[last + 1] == 0:
-                markers.append(_Marker(first, last + 1, opener + style + closer, numbers))
+            markers.append(_Marker(first, last + 1, opener + style + closer, numbers))
     return markers
 
 

@@ -1,13 +1,12 @@
 """Tokens that are several words: the French `au` is `à le`, and the Turkish `evdir` is `ev dir`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
-from tagger.core.arrays import Bools
 from tagger.core.batch import Batch
 from tagger.core.vocabulary import Vocabulary
 from tagger.features.conventions import plain_characters
@@ -34,27 +33,35 @@ class Readings:
     def __init__(self, patterns: Sequence[Pattern], listed: Mapping[str, str]) -> None:
         self.of = lru_cache(_REMEMBERED_TOKENS)(self._of)
         self._listed, self._by_edges = listed, defaultdict(list)
+        self._prefixes = tuple({pattern.prefix for pattern in patterns})
+        self._suffixes = tuple({pattern.suffix for pattern in patterns})
         for number, pattern in enumerate(patterns):
             self._by_edges[pattern.prefix[:1], pattern.suffix[-1:]].append((str(number), *pattern))
 
     def _of(self, token: str) -> dict[str, str]:
         """The token's possible readings, by their labels."""
-        key, found = word_key(token), {}
+        key = word_key(token)
+        may_fit = key.endswith(self._suffixes) and key.startswith(self._prefixes)
+        found = dict(self._by_patterns(key)) if may_fit else {}
+        if key in self._listed:
+            found[LISTED] = self._listed[key]
+        return {} if found and is_indivisible(token) else found
+
+    def _by_patterns(self, key: str) -> Iterator[tuple[str, str]]:
         for edges in (key[:1], ""), ("", key[-1:]), (key[:1], key[-1:]):
             for label, prefix, suffix, before, after in self._by_edges.get(edges, ()):
                 if key.endswith(suffix) and key.startswith(prefix):
                     stem = key[len(prefix) : len(key) - len(suffix)]
                     if len(stem) >= SHORTEST_STEM:
-                        found[label] = before + stem + after
-        if key in self._listed:
-            found[LISTED] = self._listed[key]
-        return {} if found and is_indivisible(token) else found
+                        yield label, before + stem + after
 
     def observed(self, token: str, is_known: Callable[[str], bool]) -> tuple[str, ...]:
         """The token, and the labels of its shortest and longest readings that are known words."""
-        readings = sorted(self.of(token).items(), key=lambda item: len(item[1]))
+        if not (found := self.of(token)):
+            return token, CONTEXT, CONTEXT
+        readings = sorted(found.items(), key=lambda item: len(item[1]))
         known = [label for label, words in readings if all(map(is_known, words.split("\t")))]
-        known = known or [WHOLE if readings else CONTEXT]
+        known = known or [WHOLE]
         return token, known[0], known[-1]
 
 
@@ -73,7 +80,8 @@ class MultiwordSplitter:
         near, bounds = tokens.around(at, REACH)
         types, type_ids = tokens.types.distinct(tokens.type_ids[near])
         seen, choices = zip(*map(self._view, types), strict=True)
-        allowed = Allowed(np.array(choices), type_ids)
+        set_ids = (sets := Vocabulary[tuple[str, ...]]()).add(choices)[type_ids]
+        allowed = Allowed(np.array([[x in own for x in self._labels] for own in sets]), set_ids)
         label_ids = self._decoder.predict(Batch(seen, type_ids, bounds), allowed=allowed).label_ids
         chosen = (label_ids != self._whole).nonzero()[0]
         cases = Vocabulary[tuple[int, int]]()
@@ -89,12 +97,12 @@ class MultiwordSplitter:
     def _is_divisible(self, token: str) -> bool:
         return bool(self._readings.of(token))
 
-    def _view_of(self, token: str) -> tuple[tuple[str, ...], Bools]:
+    def _view_of(self, token: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """What the model sees of a token, and which labels it may take."""
-        allowed, labels = np.zeros(len(self._labels), bool), self._readings.of(token)
-        allowed[list(map(self._labels.index, labels))] = True
-        allowed[self._whole] = not labels or word_key(token) not in self._learned.never_whole
-        return self._readings.observed(token, self._learned.known_words.__contains__), allowed
+        labels = tuple(self._readings.of(token))
+        if not labels or word_key(token) not in self._learned.never_whole:
+            labels += (WHOLE,)
+        return self._readings.observed(token, self._learned.known_words.__contains__), labels
 
 
 def _spelled(token: str, reading: str) -> Pieces:

@@ -14,6 +14,7 @@ from tagger.core.arrays import Bools, Ints
 from tagger.core.batch import Batch, look_up
 from tagger.core.vocabulary import Vocabulary
 from tagger.features.conventions import UNSPACED, plain_characters
+from tagger.kernels.hash_table import numbered
 from tagger.kernels.hashing import hashed
 from tagger.models.decoder import Decoder
 from tagger.models.segmentation import TokenModel
@@ -76,13 +77,15 @@ class PiecedText:
             columns[3, firsts[:, None] + np.arange(1, length)] = min(length, 4)
         pieces, piece_ids = self.pieces.types.distinct(self.pieces.type_ids[near])
         keys = np.ravel_multi_index((piece_ids, *columns), (len(pieces), 5, 5, 5, 5))
-        _, first, type_ids = np.unique(keys, return_index=True, return_inverse=True)
+        types, type_ids = numbered(keys)
+        example = np.empty(len(types), np.int64)
+        example[type_ids] = np.arange(len(keys))
         fields = [
-            look_up(pieces, piece_ids[first]),
-            look_up(self.kinds, self._kind_ids[near[first]]),
+            look_up(pieces, piece_ids[example]),
+            look_up(self.kinds, self._kind_ids[near[example]]),
         ]
-        fields += [look_up("01234", column[first]) for column in columns]
-        return Batch(list(zip(*fields, strict=True)), type_ids.astype(np.int32), bounds)
+        fields += [look_up("01234", column[example]) for column in columns]
+        return Batch(list(zip(*fields, strict=True)), type_ids, bounds)
 
 
 class PieceJoiner:
@@ -118,11 +121,12 @@ def _cut(token: str) -> Pieces:
 
 def _kind(piece: str) -> str:
     """A letter's case, or its script if that has no spaces; `0` for digits; or else the mark."""
-    if is_indivisible(piece):
-        return FIXED
-    if not is_simple(piece) and compiled(UNSPACED).match(piece):
-        script = unicodedata.name(piece[0], "CJK").split()[0]
-        return f"{script} 0" if piece[0].isnumeric() else script
+    if not is_simple(piece):
+        if is_indivisible(piece):
+            return FIXED
+        if compiled(UNSPACED).match(piece):
+            script = unicodedata.name(piece[0], "CJK").split()[0]
+            return f"{script} 0" if piece[0].isnumeric() else script
     if piece[0].isalpha():
         return "X" if piece[0].isupper() else "x"
     return "0" if piece[0].isdecimal() else plain_characters(piece)

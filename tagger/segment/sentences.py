@@ -61,10 +61,12 @@ class SentenceSplitter:
         shapes, spaced = shapes_of(tokens)
         gaps = Gaps(tokens, shapes, spaced, self._candidates)
         if len(gaps.at):
-            ends = self.log_odds(gaps) > self._margin * ~gaps.punctuated
-            for name, rule in rules(gaps, self.words).items():
-                if name not in self.learned.overruled:
-                    ends[rule.applies] = rule.ends_sentence
+            punctuated = gaps.punctuated
+            ends = self.log_odds(gaps) > self._margin * ~punctuated
+            if punctuated.any():  # No rule applies elsewhere.
+                for name, rule in rules(gaps, self.words).items():
+                    if name not in self.learned.overruled:
+                        ends[rule.applies] = rule.ends_sentence
             starts[gaps.at] = ends
         apply_layout(starts, tokens, shapes)
         return starts.nonzero()[0]

@@ -1,11 +1,12 @@
 """The distinct strings that the segmenter has met, so that the work on each is done once."""
 
+from array import array
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain, count, filterfalse
+from itertools import accumulate, chain, compress, count, filterfalse
 
 import numpy as np
 
-from tagger.core.arrays import Bools, Ints, bounds_from, code_points, ranges
+from tagger.core.arrays import Bools, Ints, bounds_from, code_points, lengths_of, ranges, renumbered
 from tagger.core.vocabulary import Vocabulary
 from tagger.models.word_types import WordTypes
 
@@ -15,7 +16,8 @@ UNDIVIDED = 0
 """The number of the division that leaves a string whole."""
 
 _NOT_YET = -1
-_FIRST_CHUNKS = 1 << 17
+_NO_RESULTS = np.zeros(0, np.int32)
+_FIRST_CHUNKS = 1 << 12
 _MOST_ENTRIES, _MOST_CHARACTERS = 400_000, 4_000_000
 
 
@@ -38,8 +40,8 @@ class TypeTable:
         self._forget_chunks(_FIRST_CHUNKS)
         self._results: dict[object, Ints] = {}
         # Division d has the pieces `_bounds[d] : _bounds[d + 1]`. A piece is a type and a length.
-        self._bounds: Ints = np.zeros(2, np.int64)
-        self._pieces: Ints = np.zeros((2, 0), np.int32)
+        self._bounds = array("q", [0, 0])
+        self._piece_types, self._piece_lengths = array("i"), array("i")
 
     def add(self, strings: Iterable[str]) -> Ints:
         """The number of each string."""
@@ -61,7 +63,7 @@ class TypeTable:
         characters = code_points(text + " ")
         ends = separators.take(characters, mode="clip").nonzero()[0]
         while not (numbered := self._chunks.number_packed(characters, ends, len(ends))):
-            self._forget_chunks(8 * len(self._chunk_types))
+            self._forget_chunks(max(8 * len(self._chunk_types), len(ends)))
         (chunks, new), starts = numbered, np.concatenate([[0], ends[:-1] + 1])
         if len(new):
             extents = map(slice, starts[new].tolist(), ends[new].tolist())
@@ -74,9 +76,8 @@ class TypeTable:
 
     def distinct(self, type_ids: Ints) -> tuple[list[str], Ints]:
         """The strings that these ids stand for, each once, and the ids as indices into those."""
-        used, place = self._distinct(type_ids)
-        place[used] = np.arange(len(used))
-        return self._strings_of(used), place.take(type_ids)
+        used, indices = renumbered(type_ids, len(self.strings))
+        return list(map(self.strings.__getitem__, used.tolist())), indices
 
     def values(self, function: Callable[[str], int], type_ids: Ints) -> Ints:
         """`function` of each type. It must give a truth value or a number from 0."""
@@ -84,9 +85,10 @@ class TypeTable:
 
     def are(self, strings: Iterable[str], type_ids: Ints) -> Bools:
         """Which of the types are among a few strings."""
-        is_one = np.zeros(len(self.strings) + 1, bool)
-        is_one[self._numbers.find(strings, -1)] = True
-        return is_one.take(type_ids)
+        found = np.zeros(len(type_ids), bool)
+        for string in filter(self._numbers.__contains__, strings):
+            found |= type_ids == self._numbers[string]
+        return found
 
     def mapped(self, function: Callable[[str], str], type_ids: Ints) -> Ints:
         """The type that `function` makes of each type."""
@@ -98,41 +100,35 @@ class TypeTable:
 
     def number(self, divisions: Sequence[Pieces]) -> Ints:
         """A new number for each of these divisions, unless it has only one piece."""
-        counts = np.fromiter(map(len, divisions), np.int64)
-        divided, first = counts > 1, len(self._bounds) - 1
-        if divided.any():
-            pieces = list(chain.from_iterable(x for x in divisions if len(x) > 1))
-            new = self.add(pieces), np.fromiter(map(len, pieces), np.int32)
-            self._pieces = np.hstack([self._pieces, np.array(new)])
-            self._bounds = np.append(self._bounds, self._bounds[-1] + counts[divided].cumsum())
-        return np.where(divided, first + divided.cumsum() - 1, UNDIVIDED)
+        numbers, divided = np.full(len(divisions), UNDIVIDED), lengths_of(divisions) > 1
+        if several := list(compress(divisions, divided.tolist())):
+            first, pieces = len(self._bounds) - 1, list(chain.from_iterable(several))
+            numbers[divided] = np.arange(first, first + len(several))
+            self._bounds.extend(accumulate(map(len, several), initial=self._bounds.pop()))
+            self._piece_types.extend(self.add(pieces).tolist())
+            self._piece_lengths.extend(map(len, pieces))
+        return numbers
 
     def pieces(self, divisions: Ints) -> tuple[Ints, Ints, Ints, Ints]:
         """Each division's number of pieces; and each piece's type, start and end in its string."""
-        firsts = self._bounds[divisions]
-        counts = self._bounds[divisions + 1] - firsts
-        type_ids, lengths = self._pieces[:, ranges(firsts, counts)]
+        bounds = np.asarray(self._bounds)
+        firsts = bounds.take(divisions)
+        counts = bounds.take(divisions + 1) - firsts
+        places = ranges(firsts, counts)
+        type_ids = np.asarray(self._piece_types).take(places)
+        lengths = np.asarray(self._piece_lengths).take(places)
         edges = bounds_from(lengths)
         ends = edges[1:] - edges[counts.cumsum() - counts].repeat(counts)
         return counts, type_ids, ends - lengths, ends
 
     def _cached(self, key: object, type_ids: Ints, compute: Callable[[list[str]], Ints]) -> Ints:
-        known = self._results.get(key, self._pieces[0, :0])
+        known = self._results.get(key, _NO_RESULTS)
         if len(known) < len(self.strings):
             room = np.full(len(self.strings) + 1, _NOT_YET, np.int32)
             known = self._results[key] = np.append(known, room)
         found = known.take(type_ids)
-        if found.min(initial=0) == _NOT_YET:
-            new, _ = self._distinct(type_ids[found == _NOT_YET])
-            known[new] = compute(self._strings_of(new))
+        if len(missing := (found == _NOT_YET).nonzero()[0]):
+            new, _ = renumbered(type_ids.take(missing), len(self.strings))
+            known[new] = compute(list(map(self.strings.__getitem__, new.tolist())))
             found = known.take(type_ids)
         return found
-
-    def _distinct(self, type_ids: Ints) -> tuple[Ints, Ints]:
-        """Each id once, in linear time; and a scratch array that the ids index."""
-        place, positions = np.empty(len(self.strings), np.int32), np.arange(len(type_ids))
-        place[type_ids] = positions
-        return type_ids[place.take(type_ids) == positions], place
-
-    def _strings_of(self, type_ids: Ints) -> list[str]:
-        return list(map(self.strings.__getitem__, type_ids.tolist()))

@@ -12,6 +12,7 @@ from tagger.features.attributes import LONGEST_ENDING, endings
 from tagger.features.featurizer import EDGE, Featurizer, history
 from tagger.features.lexicon import Lexicon
 from tagger.features.templates import BIAS, EMITTED, PAIR, PREVIOUS
+from tagger.kernels.hash_table import numbered
 from tagger.kernels.matrix import CooMatrix
 from tagger.models.model import NEVER, Model
 from tagger.training.fit import Task
@@ -174,7 +175,7 @@ def _count_trigrams(gold: Ints, bounds: Ints, old: Model | None) -> Ints:
     seen = np.vstack([np.hstack([[before, last, gold + 1], ends]), np.ones(len(gold) + len(final))])
     seen = np.hstack([seen, old.extras["trigrams"].T]) if old else seen
     shape = (1 << 16,) * 3
-    keys, which = np.unique(np.ravel_multi_index(seen[:3].astype(int), shape), return_inverse=True)
+    keys, which = numbered(np.ravel_multi_index(seen[:3].astype(int), shape))
     return np.stack([*np.unravel_index(keys, shape), np.bincount(which, seen[3]).astype(int)], 1)
 
 

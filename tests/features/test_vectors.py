@@ -11,6 +11,7 @@ from tokenizers import BertWordPieceTokenizer, ByteLevelBPETokenizer, SentencePi
 
 import tagger
 from tagger import TaggerError
+from tagger.features.pieces import WordDivider
 from tagger.features.vectors import Vectors
 from tagger.io.vector_files import read_vectors
 
@@ -122,6 +123,20 @@ def test_a_word_is_the_mean_of_the_library_s_pieces(tmp_path, family, tensor, dt
         np.testing.assert_allclose(found, expected, atol=1e-5, err_msg=word)
     assert (vectors.of(["北京"]) != vectors.of(["東京"])).any()
     assert np.array_equal(vectors.of(["a\udce9"]), vectors.of(["a?"]))
+
+
+@pytest.mark.parametrize("lowercase", [False, True])
+def test_ascii_words_get_the_pieces_that_the_library_gives(lowercase):
+    random = np.random.default_rng(0)
+    parts = [*map(chr, range(128)), *"abcdeABCDEıİſ" * 9, "[CLS]", "[cls]", "##", "zap", "a" * 99]
+    words = ["".join(random.choice(parts, random.integers(7))) for _ in range(3000)]
+    tokenizer = BertWordPieceTokenizer(lowercase=lowercase)
+    tokenizer.train_from_iterator(words[:300], vocab_size=300, show_progress=False)
+    tokenizer.add_tokens(["zap"])
+    pieces, word_ids = WordDivider(tokenizer.to_str())(words)
+    for i, word in enumerate(words):
+        expected = tokenizer.encode(word, add_special_tokens=False).ids
+        assert pieces[word_ids == i].tolist() == expected, word
 
 
 def test_a_table_is_read_without_a_whole_copy_of_it(tmp_path):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tagger.kernels.hash_table import build_index, numbers_of
+from tagger.kernels.hash_table import build_index, numbered, numbers_of
 
 
 # One key short of a power of two, the table is at its fullest and many buckets overflow.
@@ -19,3 +19,11 @@ def test_present_and_absent_keys(size):
 def test_no_negative_key_is_entered_or_found():
     keys = np.array([-1, 5, -2, 0])
     assert numbers_of(build_index(keys, np.arange(1, 5)), keys).tolist() == [0, 2, 0, 4]
+
+
+def test_numbering_agrees_with_numpy():
+    random = np.random.default_rng(0)
+    for size, limit in [(0, 1), (1, 1), (5000, 40), (5000, 1 << 62)]:
+        keys = random.integers(limit, size=size)
+        for ours, theirs in zip(numbered(keys), np.unique(keys, return_inverse=True), strict=True):
+            assert np.array_equal(ours, theirs)

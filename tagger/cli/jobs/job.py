@@ -10,6 +10,7 @@ from tagger.api.load import load
 from tagger.api.model import Tagger
 from tagger.core.arrays import split
 from tagger.core.batch import Batch, Column
+from tagger.core.jobs import collector_paused
 from tagger.errors import TaggerError
 from tagger.io.escapes import for_terminal
 from tagger.io.files import PathLike
@@ -86,6 +87,7 @@ class Job:
         reading = replace(self.reading, features=features, size=size)
         return read_chunks(*source, reading, self.models[0].segmenter)
 
+    @collector_paused()
     def render(self, source: Source, chunk: Chunk) -> bytes:
         """Divide a chunk into words, let each model add its columns, and write them."""
         batch = chunk.batch(self.models[0].segmenter)

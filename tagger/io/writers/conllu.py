@@ -57,9 +57,9 @@ def _new_documents(batch: Batch) -> list[str]:
 def _new_rows(batch: Batch, style: Style) -> list[Cells | str]:
     text, lengths = batch.text, batch.lengths
     assert text
-    fields, keys = _labels(batch, style, COLUMNS)
+    fields, keys = _labels(batch, style, COLUMNS, before="\t")
     ids = ranges(np.ones_like(lengths), lengths)
-    labels = [x for name in COLUMNS[2:-1] for x in ("\t", fields.get(name, "_"))]
+    labels = [fields.get(name, "\t_") for name in COLUMNS[2:-1]]
     pairs = [np.where(x == "_", "", key + "=" + x + "|") for key, x in keys.items()]
     misc = np.array([*pairs, *_token_misc(batch)], object)
 
@@ -124,14 +124,14 @@ def _rewritten(batch: Batch, style: Style, block: Block, comments: list[str]) ->
 
 
 def _labels(
-    batch: Batch, style: Style, names: Sequence[str]
+    batch: Batch, style: Style, names: Sequence[str], before: str = ""
 ) -> tuple[dict[str, Cells], dict[str, Cells]]:
     """What the models put in each of the columns `names`, and under each key of MISC."""
     fields, keys = {}, {}
     for name in chain(*style.models):
         column = batch.columns[name]
         if name in names:
-            fields[name] = label_cells(column, partial(escape, spaces=name != "lemma"))
+            fields[name] = label_cells(column, partial(escape, spaces=name != "lemma"), before)
         else:
             keys[name] = label_cells(column, _misc_values)
         if column.confidence is not None:

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tagger.core.arrays import Floats, Ints
-from tagger.core.batch import Batch, Column, word_of
+from tagger.core.arrays import Floats, Ints, split
+from tagger.core.batch import Batch, Column
 
 Cells = NDArray[np.object_]
 """A string for each word. Equal strings are one object, so no string is made for a token."""
@@ -37,7 +37,7 @@ def cells(strings: Sequence[str]) -> Cells:
 
 
 def word_cells(batch: Batch, spell: Spelling) -> Cells:
-    return cells(spell(list(map(word_of, batch.types))))[batch.type_ids]
+    return cells(spell(batch.type_words()))[batch.type_ids]
 
 
 def label_cells(column: Column, spell: Spelling, before: str = "", after: str = "") -> Cells:
@@ -74,11 +74,15 @@ def join(
             merged[-1] += column
         else:
             merged.append(column)
-    table = np.empty((bounds[-1], len(merged)), object)
+    width = len(merged)
+    flat = [""] * (bounds[-1] * width + 1)
     for i, column in enumerate(merged):
-        table[:, i] = column
-    table[bounds[bounds < len(table)], 0] = ""
+        flat[i:-1:width] = [column] * bounds[-1] if isinstance(column, str) else column.tolist()
+    # What stands between two groups takes the place of `between`. Some groups may be empty.
     edges: Any = np.full((len(bounds), 2), "", object)
     edges[1:, 0], edges[:-1, 1] = after, before
-    places = (bounds * table.shape[1]).repeat(2)
-    return "".join(np.insert(table.ravel(), places, edges.ravel()).tolist())
+    places, firsts = np.unique(bounds * width, return_index=True)
+    texts = split(edges.ravel().tolist(), 2 * np.append(firsts, len(bounds)))
+    for place, text in zip(places.tolist(), texts, strict=True):
+        flat[place] = "".join(text)
+    return "".join(flat)
