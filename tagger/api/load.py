@@ -5,6 +5,7 @@ from os import PathLike
 from pathlib import Path
 
 from tagger.api.model import Tagger
+from tagger.core.jobs import collector_paused
 from tagger.errors import TaggerError
 from tagger.features.extractors import Extractor, named, sort_extractors
 from tagger.models import file
@@ -12,6 +13,7 @@ from tagger.models import file
 BUNDLED = ("en-pos", "en-upos", "en", "en-ner", "en-entities")
 
 
+@collector_paused()
 def load(source: str | PathLike[str] = "en-pos", extractors: Iterable[Extractor] = ()) -> Tagger:
     """Open a model file or a bundled model. `extractors` are the functions it was trained with."""
     functions = named(sort_extractors([extractors] if callable(extractors) else extractors)[1])

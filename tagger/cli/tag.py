@@ -4,8 +4,8 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,7 @@ import click
 
 from tagger.api.progress import progress_bar
 from tagger.cli.messages import with_flags
+from tagger.core.jobs import collector_paused
 from tagger.errors import TaggerError
 from tagger.io.files import PathLike, check_writable
 from tagger.limits import MAX_NBEST
@@ -97,10 +98,11 @@ def tag(
     output = output or _OUTPUTS_BY_SUFFIX.get(Path(output_file or "").suffix.lower())
     _check_usage(files, output, output_file, output_dir, scheduler, options)
 
-    from tagger.cli.jobs import folders
-    from tagger.cli.jobs.job import Job
-    from tagger.cli.jobs.stream import Stream
-    from tagger.io.inputs.chunk import Reading
+    with _never_collected():
+        from tagger.cli.jobs import folders
+        from tagger.cli.jobs.job import Job
+        from tagger.cli.jobs.stream import Stream
+        from tagger.io.inputs.chunk import Reading
 
     failed = False
 
@@ -123,10 +125,10 @@ def tag(
         several_files=len(sources) > 1 and not output_dir,
         **options,
     )
-    job.check(formats)
+    with _never_collected():
+        job.check(formats)  # This loads the models.
     if job.encodes:  # The encoder's library uses every core already, and a GPU survives no fork.
         jobs = 1
-    gc.freeze()  # Otherwise the collector would scan numba and the models again and again.
     _exit_cleanly_when_terminated()
 
     read_too = [*models, *filter(None, [job.rules])]
@@ -201,6 +203,14 @@ def _find_sources(
         except TaggerError as error:
             report(str(error))
     return found
+
+
+@contextmanager
+def _never_collected() -> Iterator[None]:
+    """What is made inside lasts to the end, so the cycle collector need never scan it."""
+    with collector_paused():
+        yield
+        gc.freeze()
 
 
 def _exit_cleanly_when_terminated() -> None:

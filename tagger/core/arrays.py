@@ -54,9 +54,9 @@ def distinct(keys: Ints) -> Ints:
 def renumbered(ids: Ints, limit: int) -> tuple[Ints, Ints]:
     """Each of these ids below `limit` once, unsorted; and the ids as indices into those."""
     place, positions = np.empty(limit, np.int32), np.arange(len(ids), dtype=np.int32)
-    place[ids] = positions
-    used = ids[place.take(ids) == positions]
-    place[used] = positions[: len(used)]
+    place.put(ids := ids.astype(np.intp), positions)
+    used = ids.compress(place.take(ids) == positions)
+    place.put(used, positions[: len(used)])
     return used, place.take(ids)
 
 

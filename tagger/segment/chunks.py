@@ -61,7 +61,7 @@ _JOINTS = r"""
 _WORD_AND_MARKS = re.compile(
     r"""(["“(]?)(([^\W\d_]++)(?:['’]([^\W\d_]++))?)([,.;:?!)]?)(?:(["”])([,.]?))?"""
 ).fullmatch
-_OTHER_SCRIPT = re.compile("[\N{ARMENIAN FULL STOP}-\U0010ffff]").search
+_OTHER_SCRIPT = re.compile(r"[^\0-\u0588]").search
 _UNSPACED_CHARACTER = rf"((?={UNSPACED})\X)"
 _MEASURE = r"([\d.,:]*\d)(\p{L}+)"
 _OPEN_COMPOUND = r"\w[.%]-\w?$"  # U.S.-based, 50%-owned

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, compress
 
@@ -108,8 +108,12 @@ def untagged(
     chosen = choose.guess_features(table, word, features)
     for numbers, columns in _sentences(table, word, word):
         words = columns[word]
-        seen = zip(words, *(columns[i] for i in chosen), strict=True) if chosen else words
-        yield list(compress(seen, words)), list(compress(numbers, words))
+        seen: Iterable[Observation] = words
+        if chosen:
+            seen = zip(words, *(columns[i] for i in chosen), strict=True)
+        if "" in words:
+            seen, numbers = compress(seen, words), list(compress(numbers, words))
+        yield list(seen), numbers
 
 
 def _sentences(table: Table, word: int, label: int) -> Iterator[tuple[list[int], list[Values]]]:
@@ -125,9 +129,12 @@ def _sentences(table: Table, word: int, label: int) -> Iterator[tuple[list[int],
     stop = None if ids or first else vertical.column_of_stops(table.columns, word, table.breaks)
     numbers: list[int] = []
     rows: list[Row] = []
+    only_breaks_end = not ids and index is None and stop is None
     for line, row in chain(table.rows(word, label), [(0, None)]):
         if not row:
             ends = row is None or not ids
+        elif only_breaks_end:
+            ends = False
         elif index is not None and NOT_A_WORD.fullmatch(row[index]):
             continue
         else:
