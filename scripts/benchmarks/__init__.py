@@ -1,5 +1,5 @@
 """The parts of scripts/benchmark.
 
-A process inherits its parent's peak memory, so the main one stays small: numpy, the peers and the
-corpora are loaded only inside functions that are `isolated`.
+Every case's process imports these modules, and its peak memory would count what they load. So
+numpy, the peers and the corpora are loaded only inside functions that are `isolated`.
 """

@@ -9,7 +9,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, wraps
 from multiprocessing import get_context
 from pathlib import Path
@@ -45,12 +45,15 @@ class Cost:
 
 
 def isolated(function: Callable[..., T]) -> Callable[..., T]:
-    """Run a function in a new process, once for the same arguments, so sections share results."""
+    """Run a function in a new process, once for the same arguments, so sections share results.
+
+    A process inherits its parent's peak memory, so the parent is a server that does nothing else.
+    """
 
     @wraps(function)
     @cache
     def wrapper(*arguments: Any) -> T:
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
             return pool.submit(_call_wrapped, wrapper, *arguments).result()
 
     return wrapper
@@ -80,8 +83,19 @@ def measure(
 
 
 def measure_command(bench: Bench, *arguments: str | Path, tokens: int = 1) -> Cost:
-    cost, megabytes = measure(bench, lambda: run_python(*arguments))
-    return Cost(cost.seconds, megabytes, tokens)
+    return replace(command_cost(bench, arguments), tokens=tokens)
+
+
+@isolated
+def command_cost(bench: Bench, arguments: tuple[str | Path, ...], compiled: bool = True) -> Cost:
+    """Unless it is `compiled`, each run starts with an empty cache of compiled code."""
+
+    def run() -> float:
+        empty_cache = {} if compiled else {"NUMBA_CACHE_DIR": str(bench.new_path())}
+        return run_python(*arguments, **empty_cache)
+
+    cost, megabytes = measure(bench, run)
+    return Cost(cost.seconds, megabytes)
 
 
 def run_python(*arguments: str | Path, **environment: str) -> float:

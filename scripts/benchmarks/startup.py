@@ -4,7 +4,16 @@ from pathlib import Path
 
 from benchmarks.cases import Model, trained
 from benchmarks.datasets import TREEBANK
-from benchmarks.measure import TAGGER, Bench, Cost, isolated, measure, measure_command, run_python
+from benchmarks.measure import (
+    TAGGER,
+    Bench,
+    Cost,
+    command_cost,
+    isolated,
+    measure,
+    measure_command,
+    run_python,
+)
 from benchmarks.systems import BUNDLED, MEMM, PA
 from benchmarks.tables import peak, row, seconds, table, times
 
@@ -33,10 +42,8 @@ def startup(bench: Bench) -> None:
     for name, command in commands.items():
         run_python(*command)
         costs[name] = measure_command(bench, *command)
-    first, megabytes = measure(
-        bench, lambda: run_python(*TAGGER, "tag", path, NUMBA_CACHE_DIR=str(bench.new_path()))
-    )
-    costs["`tagger tag`, first run: nothing compiled"] = Cost(first.seconds, megabytes)
+    first = command_cost(bench, (*TAGGER, "tag", path), False)
+    costs["`tagger tag`, first run: nothing compiled"] = first
 
     table(
         "Start-up",

@@ -104,5 +104,5 @@ LBFGS, PA = CRFsuite("lbfgs"), CRFsuite("pa")
 TNT, PERCEPTRON = Nltk("NLTK TnT"), Nltk("NLTK perceptron")
 NLTK, FASTNLTK = Pretrained("NLTK"), Pretrained("fastnltk")
 SPACY = Spacy()
-# The product's own list would import numba here, and every case would inherit that memory.
+# The product's own list would import numba here, and every case would count that memory.
 BUNDLED = ("en-pos", "en-upos", "en", "en-ner", "en-entities")

@@ -22,8 +22,9 @@ from tagger.core.arrays import Floats, Ints
 from tagger.core.batch import Observation
 from tagger.features.encoder import DENSE_STEP
 from tagger.features.featurizer import Featurizer, Window
+from tagger.features.keys import feature_keys, neighbour_table, type_at
 from tagger.features.sparse import SparseFeatures
-from tagger.features.templates import DENSE, Template, feature_keys, neighbour_table, type_at
+from tagger.features.templates import DENSE, Template
 from tagger.kernels.hash_table import numbers_of
 from tagger.kernels.jit import inline, kernel, unsigned
 

@@ -22,6 +22,7 @@ from tagger.features.conventions import Conventions
 from tagger.features.encoder import Encoder
 from tagger.features.extractors import FeatureFunction
 from tagger.features.gazetteer import Matcher
+from tagger.features.keys import compile_templates
 from tagger.features.lexicon import UNLISTED, Lexicon
 from tagger.features.sparse import NO_FEATURES, SparseFeatures, find_features, index_names
 from tagger.features.templates import (
@@ -32,7 +33,6 @@ from tagger.features.templates import (
     SPECIAL,
     VALUE_BITS,
     Template,
-    compile_templates,
 )
 from tagger.features.values import ValueReader
 from tagger.features.vectors import Vectors

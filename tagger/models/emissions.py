@@ -14,8 +14,9 @@ from tagger.core.arrays import Floats, Ints
 from tagger.core.batch import Observation, look_up
 from tagger.features.conventions import DOUBLE_QUOTES, opening
 from tagger.features.encoder import DENSE_STEP
+from tagger.features.keys import CHUNK, neighbour_table, type_at, write_keys
 from tagger.features.sparse import SparseFeatures
-from tagger.features.templates import CHUNK, DENSE, neighbour_table, type_at, write_keys
+from tagger.features.templates import DENSE
 from tagger.inference.lattice import Lattice, mask, zero_scores
 from tagger.kernels.hash_table import Table
 from tagger.kernels.hash_table import look_up as look_up_keys

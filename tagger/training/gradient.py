@@ -20,7 +20,8 @@ from tagger.training.weights import build_model, large_weights, lay_out
 _FIRST_RATE, _LAST_RATE = 0.15, 0.01
 _FEW_FEATURES = 32  # With fewer features for each token, the rate rises.
 _RATE_WITH_VECTORS, _RATE_WITH_ENCODER = 0.7, 0.2
-_MARGIN_AGAINST_O = 1.0  # In log-odds, with an encoder. It gains more recall than it costs.
+# In log-odds. With dense features, a bias against O gains more recall than it costs in precision.
+_AGAINST_O_WITH_VECTORS, _AGAINST_O_WITH_ENCODER = 0.5, 1.0
 _MARGIN = 4.0
 _TOLERANCE = 0.1
 _BEAM = 8.0
@@ -150,8 +151,15 @@ class _Run:
 
     def _model(self, entries: CooMatrix) -> Model:
         kind, data = self._task.kind, self._data
-        if data.featurizer.encoder and data.tagset.scheme and not self._task.old:
-            entries = _against_o(data, entries, _MARGIN_AGAINST_O / self._scale)
+        encoder, vectors = data.featurizer.encoder, data.featurizer.vectors
+        if (
+            (encoder or vectors)
+            and kind.probabilistic
+            and data.tagset.scheme
+            and not self._task.old
+        ):
+            margin = _AGAINST_O_WITH_ENCODER if encoder else _AGAINST_O_WITH_VECTORS
+            entries = _against_o(data, entries, margin / self._scale)
         model = build_model(kind, data, self._counts, entries, self._scale, _WEIGHT_STEP)
         if self._dev_scores:
             model.data["dev_scores"] = [round(score, 6) for score in self._dev_scores]

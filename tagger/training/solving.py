@@ -39,7 +39,7 @@ def least_squares(task: Task) -> Model:
 
 def lda(task: Task) -> Model:
     """Linear discriminant analysis, with its probabilities calibrated on training sentences."""
-    data = TrainingSet.of(task, single_pairs_below=SMALL_CORPUS)
+    data = TrainingSet.of(task)
     weights = _solve(data, _discriminants, data.targets.gold, task.settings.l2, _LEAST_LDA_WEIGHT)
     all_sparse, width = np.zeros(len(data.counts), bool), width_for(len(data.tagset))
     learner = Learner(data, HybridMatrix.lay_out(weights, all_sparse, width), local=True)

@@ -224,3 +224,17 @@ def test_format_1_takes_the_longest_pieces(word, pieces):
     expected = [pieces.split().count(piece) / max(len(pieces.split()), 1) for piece in known]
     one, found, _ = vectors.of(["un", word, "fair"])
     np.testing.assert_allclose(found / one[0], expected, atol=1e-6)
+
+
+@pytest.mark.parametrize(("kind", "shift"), [("window", 0.5), ("svm", 0)])
+def test_vectors_tilt_the_odds_of_spans_against_o(monkeypatch, kind, shift):
+    spans = [[(word, "B-X" if tag == "X" else "O")] for ((word, tag),) in SENTENCES]
+
+    def scores():
+        model = tagger.train(spans, kind, vectors=Vectors.compress(WORDS, TABLE))
+        assert model.model.tagset.names[0] == "O"
+        return model.decoder.lattice(WORDS, np.arange(81)).emission[:, :2]
+
+    tilted = scores()
+    monkeypatch.setattr("tagger.training.gradient._AGAINST_O_WITH_VECTORS", 0)
+    np.testing.assert_allclose(scores() - tilted, [[shift, 0]] * 80, atol=0.04)

@@ -5,7 +5,7 @@ from operator import add
 
 import numpy as np
 
-from tagger.core.arrays import Ints, bounds_from, bounds_of, distinct, lengths_of
+from tagger.core.arrays import Ints, bounds_from, distinct, lengths_of
 from tagger.core.batch import NO_OFFSET, Text, look_up, word_of
 from tagger.core.corpus import Corpus
 from tagger.features.conventions import Conventions
@@ -30,7 +30,7 @@ def learn_segmentation(
     text = corpus.text or _invented_text(corpus, conventions)
     if text is None or corpus.feature_columns:
         return old
-    gold, text = with_own_text(corpus, text)
+    gold, text = _with_text(corpus, text)
     if not len(gold):
         return old
     old, tokens = old or Segmentation(), _in_gold_sentences(gold, text, conventions)
@@ -55,26 +55,17 @@ def learn_segmentation(
 def learn_default_sentences(treebank: Corpus) -> Pipeline:
     """The bundled sentence model, from a large treebank that the default conventions suit."""
     assert treebank.text
-    gold, text = with_own_text(treebank, treebank.text)
+    gold, text = _with_text(treebank, treebank.text)
     learned = fit_sentences(_in_gold_sentences(gold, text, Conventions()), usual_tags(gold))
     usual = replace(learned, candidates=[], overruled=[])
     return Pipeline(usual.model, segmentation=Segmentation(usual))
 
 
-def with_own_text(corpus: Corpus, text: Text) -> tuple[Corpus, Text]:
-    """The sentences that have raw text, and a text that holds only those.
-
-    A corpus that is part of a larger one still has the whole text, which would teach nonsense.
-    """
+def _with_text(corpus: Corpus, text: Text) -> tuple[Corpus, Text]:
+    """The sentences that have raw text, and a text that holds only those."""
     filled = corpus.lengths.nonzero()[0]
     gold = replace(corpus, text=text).take(filled[text.start[corpus.bounds[filled]] != NO_OFFSET])
-    text = gold.text or text
-    firsts, lasts, parts = text.start[gold.bounds[:-1]], text.end[gold.bounds[1:] - 1], []
-    for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True):
-        before = text.string[max(first - 2, 0) : first] if first else "\n\n"
-        parts.append(before[len(before.rstrip()) :] + text.string[first:last])
-    shifts = (bounds_of(map(len, parts))[1:] - lasts).repeat(gold.lengths)
-    return gold, Text("".join(parts), text.start + shifts, text.end + shifts, text.is_gold)
+    return gold, (gold.text or text).trimmed(gold.bounds)
 
 
 def _invented_text(corpus: Corpus, conventions: Conventions) -> Text | None:

@@ -19,7 +19,9 @@ _TEMPLATES = parse_templates(
     lower state kind[-1], lower state[1] kind[1], lower[-1] state kind,
     outline[-1] outline state, outline outline[1] state[1],
     starting ending spanning, starting ending[-1] spanning, starting[1] ending spanning[1],
-    lowertags, lowertags[-1], lowertags[1], lowerusual[-1] lowerusual lowerusual[1]""",
+    spanning[-1] spanning spanning[1], lower starting, lower ending, lower spanning,
+    lowertags, lowertags[-1], lowertags[1], lowerusual[-1] lowerusual lowerusual[1],
+    lowerusual[-1] lower, lower lowerusual[1]""",
     COLUMNS,
 )
 
@@ -44,7 +46,7 @@ def learn_tokens(text: PiecedText, begins: Bools, tags: Ints | None) -> TokenMod
     used, label_ids = np.unique(labels, return_inverse=True)
     places = Column([f"{PLACES[i % len(PLACES)]} {i // len(PLACES)}" for i in used], label_ids)
     seen = text.batch(near, bounds, is_known)
-    model = fit_tagger("crf", _TEMPLATES, seen, places, dropout=0.3, l2=0.5)
+    model = fit_tagger("crf", _TEMPLATES, seen, places, dropout=0.2, l2=0.1)
     return TokenModel(model, doubtful, distinct(np.concatenate(words)))
 
 

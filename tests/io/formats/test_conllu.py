@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from functools import partial
 
 import pytest
@@ -200,3 +202,10 @@ def test_words_are_placed_only_in_a_text_that_fits_them(tmp_path, recwarn, text,
     assert found.start[2:-2].tolist() == expected
     assert found.string[found.start[-2] : found.end[-1]] == "x y"
     assert len(recwarn) == (starts is None)
+
+
+def test_reading_does_not_wait_for_the_compiler(tmp_path):
+    (tmp_path / "a").write_text(TABS)
+    program = "import sys, tagger; tagger.read_corpus(sys.argv[1]); print('numba' in sys.modules)"
+    command = [sys.executable, "-c", program, tmp_path / "a"]
+    assert subprocess.check_output(command, text=True).strip() == "False"
