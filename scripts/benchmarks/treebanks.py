@@ -13,6 +13,9 @@ from benchmarks.measure import Bench, Cost, isolated, measure
 from benchmarks.tables import percent, row, seconds, size, speed_row, speed_table, speed_up, table
 
 SEQUOIA = "ud-french-sequoia/fr_sequoia-ud-{}.conllu"
+TURKISH = "ud-turkish-imst/tr_imst-ud-{}.conllu"
+CHINESE = "ud-chinese-gsdsimp/zh_gsdsimp-ud-{}.conllu"
+VIETNAMESE = "ud-vietnamese-vtb/vi_vtb-ud-{}.conllu"
 UDPIPE = "UDPipe 1"
 
 # Separate models for tags and for lemmas, as UDPipe's own released models have.
@@ -33,9 +36,9 @@ def treebanks(bench: Bench) -> None:
     )
     for name, files, split, raw in [
         ("French Sequoia", SEQUOIA, "train", True),
-        ("Turkish IMST", "ud-turkish-imst/tr_imst-ud-{}.conllu", "train", False),
-        ("Chinese GSDSimp", "ud-chinese-gsdsimp/zh_gsdsimp-ud-{}.conllu", "dev", True),
-        ("Vietnamese VTB", "ud-vietnamese-vtb/vi_vtb-ud-{}.conllu", "train", True),
+        ("Turkish IMST", TURKISH, "train", False),
+        ("Chinese GSDSimp", CHINESE, "dev", True),
+        ("Vietnamese VTB", VIETNAMESE, "train", True),
         ("English EWT", "ud-english-ewt/en_ewt-ud-{}.conllu", "train", True),
     ]:
         model, _ = _ours(bench, bench.data / files.format(split))
@@ -74,6 +77,23 @@ def udpipe(bench: Bench) -> None:
     ]:
         pace = _tagging_cost(bench, _their_tagger, peer, (dev, test), 1)
         speed_row(case, _tagging_cost(bench, _our_tagger, model, files, copies), UDPIPE, pace)
+
+
+def udpipe_scores(bench: Bench) -> None:
+    """Three more treebanks beside UDPipe 1, whose models are kept as for `udpipe`."""
+    table(
+        f"Treebanks beside {UDPIPE}",
+        "F1 from each test set's raw text, after training on the same file.",
+        *("Treebank", "System", "Words", "Sentences", "UPOS", "Features", "Lemmas"),
+    )
+    for name, files, split in [
+        ("Turkish IMST", TURKISH, "train"),
+        ("Chinese GSDSimp", CHINESE, "dev"),
+        ("Vietnamese VTB", VIETNAMESE, "train"),
+    ]:
+        train, test = (bench.data / files.format(part) for part in (split, "test"))
+        row(name, "tagger", *_scores(_ours(bench, train)[0], test, True))
+        row(name, UDPIPE, *_their_scores(bench, _theirs(bench, train)[0], test))
 
 
 @isolated

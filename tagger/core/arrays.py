@@ -51,8 +51,15 @@ def distinct(keys: Ints) -> Ints:
     return ascending[first]
 
 
+def examples(ids: Ints, count: int) -> Ints:
+    """For each id below `count`, one position at which it stands, if there is one."""
+    positions = np.empty(count, np.int32)
+    positions.put(ids, np.arange(len(ids), dtype=np.int32))
+    return positions
+
+
 def renumbered(ids: Ints, limit: int) -> tuple[Ints, Ints]:
-    """Each of these ids below `limit` once, unsorted; and the ids as indices into those."""
+    """As `np.unique(ids, return_inverse=True)`, but unsorted. Every id must be below `limit`."""
     place, positions = np.empty(limit, np.int32), np.arange(len(ids), dtype=np.int32)
     place.put(ids := ids.astype(np.intp), positions)
     used = ids.compress(place.take(ids) == positions)

@@ -10,7 +10,7 @@ from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 
-from tagger.core.arrays import Floats, Ints, bounds_from, bounds_of, distinct, ranges
+from tagger.core.arrays import Floats, Ints, bounds_from, ranges
 from tagger.core.spans import Spans
 
 T = TypeVar("T")
@@ -20,8 +20,6 @@ Observation = str | tuple[str, ...]
 
 NO_OFFSET = -1
 """The start and end of a word whose raw text is not known."""
-
-_LONGEST_GAP = 200  # Characters between two sentences.
 
 
 def word_of(observation: Observation) -> str:
@@ -75,20 +73,6 @@ class Text:
 
     def take(self, words: Ints) -> "Text":
         return replace(self, start=self.start[words], end=self.end[words])
-
-    def trimmed(self, bounds: Ints) -> "Text":
-        """Only the text of the sentences with these bounds, each after its own white space.
-
-        A part of a corpus still has the text of the whole, which must not be divided or learned.
-        """
-        bounds, parts = distinct(bounds), []
-        firsts, lasts = self.start[bounds[:-1]], self.end[bounds[1:] - 1]
-        for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True):
-            before = self.string[max(first - _LONGEST_GAP, 0) : first] if first else "\n\n"
-            parts.append(before[len(before.rstrip()) :] + self.string[first:last])
-        shifts = (bounds_of(map(len, parts))[1:] - lasts).repeat(np.diff(bounds))
-        string = "".join(parts)
-        return replace(self, string=string, start=self.start + shifts, end=self.end + shifts)
 
 
 @dataclass(frozen=True, eq=False)

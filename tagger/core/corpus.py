@@ -52,13 +52,13 @@ class Corpus(Batch, Sequence[TaggedSentence]):
                 f"expected sentences of (word, tag) pairs, not {sentences!r:.60}; "
                 "to read a file or a named corpus, pass it to tagger.read_corpus first"
             )
-        builder = CorpusBuilder()
-        for group in in_groups(_numbered(sentences), lambda item: len(item[1]), _TOKENS_AT_ONCE):
-            numbers, lists = zip(*group, strict=True)
+        # A generator may reuse its objects, so only a list's sentences are packed many at a time.
+        builder, size = CorpusBuilder(), _TOKENS_AT_ONCE if type(sentences) is list else 0
+        for group in in_groups(_checked(sentences), lambda item: len(item[1]), size):
             try:
-                builder.add(*_unzip(lists))
+                builder.add(*_unzip([tokens for _, tokens in group]))
             except TaggerError:
-                for number, tokens in zip(numbers, lists, strict=True):  # Find the one at fault.
+                for number, tokens in group:  # Find the one at fault.
                     try:
                         CorpusBuilder().add(*_unzip([tokens]))
                     except TaggerError as error:
@@ -169,13 +169,18 @@ def attach_labels(seen: Iterable[Any], labels: Iterable[str], columns: bool) -> 
 
 
 class SentenceText(NamedTuple):
-    """Some sentences' raw text, and where in it each word's token starts and ends, if it does."""
+    """Some sentences' raw text, and where each word's token starts and ends, or NO_OFFSET."""
 
     string: str
     start: Sequence[int] | Ints
     end: Sequence[int] | Ints
     gap: str = "\n\n"
     """What stands before it: a blank line if it opens a paragraph, else a space or nothing."""
+
+
+class TooManyLabelsError(TaggerError):
+    label: str
+    """The first one past the limit."""
 
 
 class CorpusBuilder:
@@ -224,10 +229,13 @@ class CorpusBuilder:
             _extend(self._start, text.start)
             _extend(self._end, text.end)
         if self._max_labels and len(tags := self._columns[0][0]) > self._max_labels:
-            raise TaggerError(
-                f"more than {self._max_labels:,} distinct labels, such as {list(tags)[-3:]}: "
+            examples = list(tags)[: self._max_labels + 1][-3:]
+            error = TooManyLabelsError(
+                f"more than {self._max_labels:,} distinct labels, such as {examples}: "
                 "is the label column the wrong one?"
             )
+            error.label = examples[-1]
+            raise error
 
     def build(
         self, name: str = "", column_names: Sequence[str] = (UNNAMED,), text_is_gold: bool = False
@@ -315,7 +323,8 @@ def check_strings(items: Iterable[object], what: str = "word") -> None:
             )
 
 
-def _numbered(sentences: Sentences) -> Iterator[tuple[int, list[Any]]]:
+def _checked(sentences: Sentences) -> Iterator[tuple[int, list[Any]]]:
+    """Each sentence's number from 1, and its tokens."""
     for number, sentence in enumerate(sentences, 1):
         if type(sentence) is not list and (
             isinstance(sentence, str | bytes | Mapping) or not isinstance(sentence, Iterable)

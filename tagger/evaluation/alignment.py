@@ -66,8 +66,19 @@ def text_of(batch: Batch) -> Text:
 
 
 def with_own_text(corpus: Corpus) -> Corpus:
-    """The corpus with the text of its sentences alone, in their order."""
-    return replace(corpus, text=text_of(corpus).trimmed(corpus.bounds))
+    """The corpus with the text of its sentences alone, in their order.
+
+    A part of a corpus refers to the text of the whole. Here, a blank line stands for each gap.
+    """
+    text, parts, shifts, size, done = text_of(corpus), [], [], 0, 0
+    for start, end in _sentence_places(corpus):
+        gap = text.string[done:start] if 0 <= start - done < 1000 else "\n\n"
+        parts += ["\n\n" if gap.strip() else gap, text.string[start:end]]
+        size, done = size + len(parts[-2]) + end - start, end
+        shifts.append(size - end)
+    shift = np.repeat(shifts, corpus.lengths[corpus.lengths > 0])
+    own = replace(text, string="".join(parts), start=text.start + shift, end=text.end + shift)
+    return replace(corpus, text=own)
 
 
 def moved_onto(gold: Corpus, output: Corpus) -> Corpus:

@@ -9,7 +9,7 @@ import numpy as np
 from tagger.api.encoding import encoded
 from tagger.api.model import Tagger
 from tagger.core.arrays import Bools
-from tagger.core.batch import NO_OFFSET, Batch, Column, word_of
+from tagger.core.batch import NO_OFFSET, Batch, Column
 from tagger.core.corpus import Corpus, Sentences
 from tagger.core.display import clip, counted
 from tagger.core.spans import Scheme
@@ -105,7 +105,7 @@ def line_up(output: Corpus, gold: Corpus, name: str, raw: bool | None = None) ->
 
 
 def known_tokens(model: Tagger, gold: Corpus) -> Bools:
-    return model.knows(map(word_of, gold.types))[gold.type_ids]
+    return model.knows(gold.type_words())[gold.type_ids]
 
 
 def _paired(

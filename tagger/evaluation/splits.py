@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tagger.core.arrays import Bools, Ints, ranges
-from tagger.core.batch import word_of
 from tagger.core.corpus import Corpus
 from tagger.core.display import name_and_size
 from tagger.errors import TaggerError
@@ -41,7 +40,7 @@ class Experiment:
     def given(cls, train: Corpus, test: Corpus) -> "Experiment":
         fold = Fold(np.arange(len(train)), test, np.arange(test.token_count))
         description = f"Trained on {name_and_size(train)}; tested on {name_and_size(test)}."
-        both = Corpus.join([replace(x, types=list(map(word_of, x.types))) for x in (train, test)])
+        both = Corpus.join([replace(x, types=x.type_words()) for x in (train, test)])
         is_copy = originals(both)[len(train) :] < len(train)
         overlap = float(test.lengths[is_copy].sum() / test.token_count)
         if overlap >= _LARGE_OVERLAP:

@@ -58,7 +58,7 @@ class WordDivider:
         self._lowers_case = is_bert and normalizer.lowercase
         # The library looks for added tokens, such as [CLS], before anything else.
         starts = {re.escape(x.content[:1]) for x in tokenizer.get_added_tokens_decoder().values()}
-        unusual = "|".join(["[^!-~]", *starts]) if is_bert else ""
+        unusual = "|".join(["[^!-~]", *starts]) if is_bert else ""  # That matches every word.
         self._needs_preparing = re.compile(unusual, re.IGNORECASE | re.ASCII).search
 
     def __call__(self, words: list[str]) -> tuple[Ints, Ints]:

@@ -74,7 +74,7 @@ def sweep(
     trellis: Trellis,
     margin: float,
 ) -> float:
-    """Fill the trellis, and return the score of its best last node, or NaN if it is too small.
+    """Fill the trellis, and return the score of its best last node, or NaN if it has no more room.
 
     A history is dropped when every path through it is more than `margin` below some path through
     the leader. The lattice must have a legal path.

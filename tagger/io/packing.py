@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 
 from tagger.core.arrays import bounds_from, bounds_of
-from tagger.core.corpus import Corpus, CorpusBuilder, check_strings, joined
+from tagger.core.corpus import Corpus, CorpusBuilder, TooManyLabelsError, check_strings, joined
 from tagger.errors import TaggerError
 from tagger.io.formats.base import LabelledWords, Report
 from tagger.io.sources import Lines
@@ -22,14 +22,14 @@ class Packer:
         self._parts: list[tuple[CorpusBuilder, list[str], bool]] = []
         self._file: Lines | None = None
 
-    def add(self, sentence: LabelledWords, lines: Lines, report: Report) -> None:
+    def add(self, found: LabelledWords, lines: Lines, report: Report) -> None:
         if lines is not self._file:
-            self._file, names = lines, list(sentence.labels)
-            if not self._parts or self._parts[-1][1:] != (names, sentence.is_gold):
+            self._file, names = lines, list(found.labels)
+            if not self._parts or self._parts[-1][1:] != (names, found.is_gold):
                 limit = None if names[0] in ("lemma", "feats") else MAX_TAGS
-                self._parts.append((CorpusBuilder(limit), names, sentence.is_gold))
+                self._parts.append((CorpusBuilder(limit), names, found.is_gold))
             self._parts[-1][0].start_file(lines.name)
-        _add(sentence, self._parts[-1][0], lines, report)
+        _add(found, self._parts[-1][0], lines, report)
 
     def build(self, name: str) -> Corpus:
         parts = [builder.build(name, names, is_gold) for builder, names, is_gold in self._parts]
@@ -59,6 +59,8 @@ def _add(found: LabelledWords, builder: CorpusBuilder, lines: Lines, report: Rep
             raise TaggerError(f"the token {words[at]!r:.40} lacks its label")
         seen = list(zip(words, *features, strict=True)) if features else words
         builder.add(seen, columns, list(filter(None, lengths)), word_lines, text)
+    except TooManyLabelsError as error:
+        raise lines.error(word_lines[columns[0].index(error.label)], error) from None
     except TaggerError as error:
         raise lines.error(line, error) from None
 

@@ -147,7 +147,7 @@ def as_training_corpus(data: Any) -> Corpus:
     if hasattr(data, "columns") and hasattr(data, "to_dict"):  # A data frame of pandas.
         data = data.to_dict("records")
     first = list(islice(rest := iter(data), 1))
-    items = chain(first, rest)
+    items = data if type(data) is list else chain(first, rest)
     return read_corpus(items) if first and is_record(first[0]) else Corpus.of(items)
 
 
@@ -193,8 +193,8 @@ def _read(
     for path in (paths := brat.annotation_files(paths, report)):
         try:
             with open_lines(path, encoding) as lines:
-                for sentence in _sentences(lines, format, choice, report):
-                    parts.add(sentence, lines, report)
+                for found in _labelled_words(lines, format, choice, report):
+                    parts.add(found, lines, report)
         except UnclearError as error:
             unclear[path] = error
         except UnlabelledError as error:
@@ -241,7 +241,7 @@ def _announce(corpus: Corpus, report: Report) -> None:
         warnings.warn(report.warning(), TaggerWarning, stacklevel=3)
 
 
-def _sentences(
+def _labelled_words(
     lines: Lines, format: str | None, choice: Choice, report: Report
 ) -> Iterator[LabelledWords]:
     first = next(filter(str.strip, lines.head), None)
@@ -264,7 +264,7 @@ def _sentences(
     return map(_unescaped, sentences) if format in _ESCAPED_FORMATS else sentences
 
 
-def _unescaped(sentence: LabelledWords) -> LabelledWords:
-    line, words, labels, features, *rest = sentence
+def _unescaped(found: LabelledWords) -> LabelledWords:
+    line, words, labels, features, *rest = found
     labels = {name: unescape(column) for name, column in labels.items()}
     return LabelledWords._make((line, unescape(words), labels, [*map(unescape, features)], *rest))

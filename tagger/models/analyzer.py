@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tagger.core.arrays import Ints
+from tagger.core.arrays import Ints, examples
 from tagger.core.batch import Batch, Column, look_up
 from tagger.core.vocabulary import Vocabulary
 from tagger.kernels.hash_table import numbered
@@ -111,8 +111,7 @@ def with_decisions(batch: Batch, tags: Ints, groups: Ints) -> Batch:
 
 
 def _distinct_pairs(batch: Batch, groups: Ints) -> tuple[list[str], Ints, Ints]:
-    """The word and a position of each distinct (word, group), and the pair at each position."""
+    """Each distinct (word, group)'s word and one position that has it; and each position's pair."""
     pairs, pair_ids = numbered(groups.astype(np.int64) << 32 | batch.type_ids)
-    positions = np.empty(len(pairs), np.int64)
-    positions[pair_ids] = np.arange(len(pair_ids))
+    positions = examples(pair_ids, len(pairs))
     return look_up(batch.type_words(), batch.type_ids[positions]), positions, pair_ids

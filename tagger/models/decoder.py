@@ -21,7 +21,7 @@ Tool = TypeVar("Tool")
 Result = TypeVar("Result")
 
 _BATCH_SCORES = 1 << 20  # A lattice of about this many scores stays in the processor's cache.
-_BATCH_TOKENS = 1 << 12, 1 << 14  # At least, at most.
+_FEWEST_TOKENS, _MOST_TOKENS = 1 << 12, 1 << 14
 
 
 class Allowed(NamedTuple):
@@ -32,12 +32,15 @@ class Allowed(NamedTuple):
 
 
 class Decoder:
-    """Threads may share one. A path is made of the model's own tags, and a column of labels."""
+    """Finds paths and columns. Threads may share one.
+
+    A path holds the model's own tags, which for spans are BILOU. A column holds users' labels.
+    """
 
     def __init__(self, model: Model) -> None:
         self.model = model
         width = width_for(len(model.tagset))
-        self.batch_tokens = int(np.clip(_BATCH_SCORES // width, *_BATCH_TOKENS))
+        self.batch_tokens = int(np.clip(_BATCH_SCORES // width, _FEWEST_TOKENS, _MOST_TOKENS))
         """About how many tokens are best tagged at once."""
         self._scorers = Pool(lambda: EmissionScorer(model))
         self._workspaces = Pool(lambda: Workspace(model.transitions))
@@ -92,13 +95,13 @@ class Decoder:
     ) -> Iterator[tuple[slice, Lattice]]:
         """The batch's lattice, a few sentences at a time, each with the slice of its words."""
         seen = batch.types if self.model.featurizer.feature_columns else batch.type_words()
-        types, bounds = np.fromiter(seen, object, len(seen)), batch.bounds
+        distinct, bounds = np.fromiter(seen, object, len(seen)), batch.bounds
         cuts = bounds.searchsorted(range(self.batch_tokens, bounds[-1], self.batch_tokens)).tolist()
         for first, last in pairwise(dict.fromkeys([0, *cuts, len(bounds) - 1])):
             words = slice(bounds[first], bounds[last])
-            used, ids = renumbered(batch.type_ids[words], len(types))
+            used, ids = renumbered(batch.type_ids[words], len(distinct))
             lattice = self.lattice(
-                types.take(used).tolist(),
+                distinct.take(used).tolist(),
                 bounds[first : last + 1] - bounds[first],
                 allowed and Allowed(allowed.sets, allowed.set_ids[words]),
                 None if features is None else features[words],
@@ -171,6 +174,7 @@ class Decoder:
         tagset = self.model.tagset
         sets = allowed.sets[:, tagset.label_ids]
         if not (len(lattice.allowed) or tagset.scheme) and sets.any(axis=1).all():
+            # With no dictionary and no spans, no pin can conflict, so each set is masked once.
             return lattice._replace(allowed=mask(sets).take(allowed.set_ids, axis=0))
         pinned = sets.take(allowed.set_ids, axis=0)
         if len(lattice.allowed):

@@ -37,7 +37,7 @@ from tagger.models.word_types import WordTypes
 
 _AHEAD = 12  # How many rows or tokens ahead memory is prefetched.
 _CACHE_BYTES = 80 << 20
-_CACHE_WORDS = 1 << 14, (1 << 16) - 1  # At least, at most.
+_FEWEST_WORDS, _MOST_WORDS = 1 << 14, (1 << 16) - 1  # One word more would double the hash table.
 _STRAIGHT, _OPENING, _CLOSING = 1, 2, 3  # The types of DOUBLE_QUOTES, in a model that directs them.
 
 
@@ -73,7 +73,9 @@ class EmissionScorer:
         self._all_allowed = aligned_zeros(0, width)
         self._dictionary_tags = model.dictionary_tags if featurizer.dictionary else None
         self._quotes = list(DOUBLE_QUOTES) if featurizer.directs_quotes else []
-        self._capacity = int(np.clip(_CACHE_BYTES // self._featureless_word.nbytes, *_CACHE_WORDS))
+        self._capacity = int(
+            np.clip(_CACHE_BYTES // self._featureless_word.nbytes, _FEWEST_WORDS, _MOST_WORDS)
+        )
         self._allocate(self._capacity)
 
     def lattice(
@@ -87,7 +89,7 @@ class EmissionScorer:
 
         With `ids`, word i is `observations[ids[i]]`, so that each type is looked up only once.
         """
-        featurizer, types = self._featurizer, self._look_up(observations)
+        featurizer, types = self._featurizer, self._cached_types(observations)
         if ids is not None:
             types, observations = types.take(ids), look_up(observations, ids)
         if self._quotes and len(quotes := (types == _STRAIGHT).nonzero()[0]):
@@ -106,8 +108,8 @@ class EmissionScorer:
             allowed = mask(self._dictionary_tags[self._dictionary_numbers[types]])
         return Lattice(scores, self._context.take(types), allowed, bounds)
 
-    def _look_up(self, observations: list[Any]) -> Ints:
-        """Each token's type, after the new types have been added to the cache."""
+    def _cached_types(self, observations: list[Any]) -> Ints:
+        """Each observation's number in the cache, to which the new ones are added first."""
         while not (numbered := self._types.number(observations)):
             if self._types.count > len(self._quotes):
                 self._empty(self._capacity)
@@ -143,7 +145,7 @@ class EmissionScorer:
 
     def _empty(self, words: int) -> None:
         self._types = WordTypes(words, self._featurizer.feature_columns)
-        self._look_up(self._quotes)
+        self._cached_types(self._quotes)
 
     def _templates(self, role: str, slot: Ints, slots: int) -> _Templates:
         featurizer = self._featurizer

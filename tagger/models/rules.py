@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from tagger.core.arrays import Bools, Ints, bounds_from, code_points
+from tagger.core.arrays import Bools, Ints, bounds_from, code_points, lengths_of
 from tagger.core.batch import NO_OFFSET, Text, look_up
 from tagger.core.spans import Spans
 from tagger.core.vocabulary import Vocabulary
@@ -123,7 +123,7 @@ def _as_typed(words: list[str], bounds: Ints, text: Text) -> tuple[list[str], Te
 
 
 def _joined(words: Sequence[str]) -> Text:
-    places = bounds_from(np.fromiter(map(len, words), np.int64, len(words)) + 1)
+    places = bounds_from(lengths_of(words) + 1)
     return Text(" ".join(words), places[:-1], places[1:] - 1)
 
 

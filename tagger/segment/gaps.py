@@ -23,10 +23,12 @@ ATTRIBUTES = (
     *("word-2", "word-1", "word+1", "word+2", "word_first", "word_ending"),
     *("shape-3", "shape-2", "shape-1", "shape+1", "shape+2", "shape+3", "shape_first"),
     *("spacing", "since", "until", "bracketed", "tag-1", "tag+1", "tag+2"),
+    *("word_suffix-1", "word_suffix+1"),
 )
 """To the model, a gap is one token with these feature columns."""
 
 MOST_TAGS = 20
+LONGEST_SUFFIX = 2
 
 _OFFSETS = (-3, -2, -1, 1, 2, 3)
 _STEPS = np.arange(-3, 3)[:, None]
@@ -55,9 +57,9 @@ def gap_kinds(shapes: Ints, spaced: Bools) -> Ints:
     return kinds
 
 
-def ending_key(word: str) -> str:
-    """A word's last letter, which marks the end of a sentence in languages that put verbs last."""
-    return f" {word[-1]}"
+def ending_key(word: str, letters: int = 1) -> str:
+    """A word's last letters, which mark the end of a sentence in languages that put verbs last."""
+    return f" {word[-letters:]}"
 
 
 class GapWords:
@@ -67,6 +69,7 @@ class GapWords:
         self._tags = tags
         self.names = list(dict.fromkeys(["", *known]))
         self._numbers = Vocabulary.of(self.names)
+        self.ending_of_suffix = self._numbers.find((x and ending_key(x) for x in self.names), 0)
 
     def of_word(self, word: str) -> int:
         return self._numbers.get(word_key(word), 0)
@@ -75,8 +78,12 @@ class GapWords:
         """Only a word that the corpus has in lower case has a tag, which tells it from a name."""
         return self._tags.get(word.lower(), 0)
 
-    def of_ending(self, word: str) -> int:
-        return self._numbers.get(ending_key(word), 0)
+    def of_suffix(self, word: str) -> int:
+        """The longest of the word's endings that the model knows."""
+        for letters in range(LONGEST_SUFFIX, 0, -1):
+            if number := self._numbers.get(ending_key(word, letters)):
+                return number
+        return 0
 
     def value_names(self, attribute: str) -> list[str]:
         """What the numbers that `Gaps.attributes` gives stand for."""
@@ -129,10 +136,11 @@ class Gaps:
         words = types.values(known.of_word, near.ravel()).reshape(near.shape)
         words[:-1] *= self._inside[1:-1]
         tags = types.values(known.tag_of, near[1:4].ravel()).reshape(3, -1) * self._inside[2:5]
+        suffixes = types.values(known.of_suffix, near[1:3].ravel()).reshape(2, -1)
         depth, (before, spaced, after) = self._depth[at], self.spaced
         found = (
             *words,
-            types.values(known.of_ending, near[1]),
+            known.ending_of_suffix.take(suffixes[0]),
             *self.shape.values(),
             self.opening_shape,
             before + 2 * spaced + 4 * after,
@@ -140,6 +148,7 @@ class Gaps:
             _DISTANCES.searchsorted(self._last - at),
             (depth > self._depth[self.first]) + 2 * (self._depth[self._last] < depth),
             *tags,
+            *suffixes,
         )
         return np.array(found)
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tagger.core.arrays import Bools, Ints
+from tagger.core.arrays import Bools, Ints, examples
 from tagger.core.batch import Batch, look_up
 from tagger.core.vocabulary import Vocabulary
 from tagger.features.conventions import UNSPACED, plain_characters
@@ -78,8 +78,7 @@ class PiecedText:
         pieces, piece_ids = self.pieces.types.distinct(self.pieces.type_ids[near])
         keys = np.ravel_multi_index((piece_ids, *columns), (len(pieces), 5, 5, 5, 5))
         types, type_ids = numbered(keys)
-        example = np.empty(len(types), np.int64)
-        example[type_ids] = np.arange(len(keys))
+        example = examples(type_ids, len(types))
         fields = [
             look_up(pieces, piece_ids[example]),
             look_up(self.kinds, self._kind_ids[near[example]]),

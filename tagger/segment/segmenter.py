@@ -56,6 +56,7 @@ class Segmenter:
         return self._tables.use(self._segment, texts, one_sentence_each)
 
     def _segment(self, types: TypeTable, texts: Sequence[str], one_sentence_each: bool) -> Batch:
+        """Tokens by rule, then sentences, then the corpus's own tokens and multiword tokens."""
         types.make_room()
         tokens, places = tokenize(SEPARATOR.join(texts), self._chunks, types), text_starts(texts)
         if self._chunks:

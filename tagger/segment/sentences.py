@@ -32,7 +32,10 @@ class SentenceSplitter:
         self._candidates = candidate_table(learned.candidates)
         featurizer, (row, label, weight) = learned.model.featurizer, learned.model.weights
         columns = [f"column{i}" for i in range(1, len(ATTRIBUTES) + 1)]
-        theirs = dict(zip(ATTRIBUTES, map(featurizer.values_of, columns), strict=True))
+        theirs = {
+            name: featurizer.values_of(column) if column in featurizer.attributes else []
+            for name, column in zip(ATTRIBUTES, columns, strict=True)
+        }
         known = (values for name, values in theirs.items() if name.startswith("word"))
         self.words = GapWords(chain.from_iterable(known), learned.usual_tags)
         sign = np.where(np.array(learned.model.tagset.labels)[label] == LABELS[1], 1, -1)

@@ -47,6 +47,7 @@ _LISTED = {word: _NUMBERS[shape] for shape, words in _LISTS.items() for word in 
 _LISTED |= {".": _NUMBERS["period"], ",": _NUMBERS["comma"]}  # A short text then needs no pattern.
 _SHAPE = "(?s)" + "|".join(f"({pattern})" for pattern in _PATTERNS.values())
 _GUILLEMETS, _CURLY_CLOSERS = frozenset("«»"), frozenset("”’")
+_STRAIGHT_QUOTE, _LONGEST_QUOTATION = frozenset('"'), 200  # Tokens.
 
 
 def shaped(*names: str) -> Bools:
@@ -68,10 +69,20 @@ def shapes_of(tokens: Tokens) -> tuple[Ints, Bools]:
         # Languages differ on which way these point, so the spacing decides where it can.
         shapes[tokens.are(_GUILLEMETS) & ~(spaced[:-1] & spaced[1:])] = _NUMBERS["quote"]
     if any(map(tokens.text.__contains__, _WIDE_STOPS)):
-        closes, ended = IS["closer"][shapes] | tokens.are(_CURLY_CLOSERS), IS["wide"][shapes]
+        closes, ended = IS["closer"][shapes] | _closing_quotes(tokens), IS["wide"][shapes]
         ended[1:] |= ended[:-1] & closes[1:]
         spaced = spaced | np.concatenate([[True], ended[:-1] & ~closes[1:], [True]])
     return shapes, spaced
+
+
+def _closing_quotes(tokens: Tokens) -> Bools:
+    """With no spaces to go by, a straight quote closes if one before it is still open."""
+    closes, paragraphs, opened = tokens.are(_CURLY_CLOSERS), (tokens.line_breaks > 1).cumsum(), None
+    for i in tokens.are(_STRAIGHT_QUOTE).nonzero()[0].tolist():
+        is_near = opened is not None and i - opened < _LONGEST_QUOTATION
+        closes[i] = is_near and paragraphs[i] == paragraphs[opened]
+        opened = None if closes[i] else i
+    return closes
 
 
 def _shape(word: str) -> int:

@@ -22,10 +22,10 @@ _FEW_FEATURES = 32  # With fewer features for each token, the rate rises.
 _RATE_WITH_VECTORS, _RATE_WITH_ENCODER = 0.7, 0.2
 # In log-odds. With dense features, a bias against O gains more recall than it costs in precision.
 _AGAINST_O_WITH_VECTORS, _AGAINST_O_WITH_ENCODER = 0.5, 1.0
-_MARGIN = 4.0
-_TOLERANCE = 0.1
-_BEAM = 8.0
-_MANY_TAGS, _CANDIDATES = 256, 8
+_MARGIN = 4.0  # It is added to each wrong tag's score, so that the true tag must win clearly.
+_TOLERANCE = 0.1  # A loss under this is not worth a step.
+_BEAM = 8.0  # The global losses drop a history whose score is this far behind the leader's.
+_MANY_TAGS, _CANDIDATES = 256, 8  # With more tags than that, they try only a few at each token.
 _LEAST_WEIGHT, _WEIGHT_STEP = 0.04, 1 / 32  # Smaller weights and finer steps change no dev score.
 _ONLINE_PATIENCE, _LBFGS_PATIENCE = 3, 15  # Epochs without a better dev score before giving up.
 
@@ -94,14 +94,16 @@ class _Run:
         random = np.random.default_rng(settings.seed)
         calibrates = task.kind.probabilistic and settings.epochs > 1
         held: Ints = held_out(self._data, random) if calibrates else learner.sentences[:0]
-        # A margin inflates the odds, so a kind that gives them has one only if it is calibrated.
+        # Training with a margin makes probabilities too extreme. A kind that gives probabilities
+        # therefore has one only if there are held-out sentences to calibrate them again.
         objective = self._objective(_MARGIN if len(held) else margin)
         # The held-out sentences join after calibration, half way, and then come twice an epoch.
         half = settings.epochs // 2 if len(held) else 0
-        halves = np.delete(learner.sentences, held), np.concatenate([learner.sentences, held])
+        before, after = np.delete(learner.sentences, held), np.append(learner.sentences, held)
         for epoch, rate in enumerate(self._rates(rule).tolist(), 1):
             optimizer, seed = optimizer._replace(rate=rate), int(random.integers(1 << 60))
-            learner.run(random.permutation(halves[epoch > half]), objective, optimizer, seed)
+            order = random.permutation(after if epoch > half else before)
+            learner.run(order, objective, optimizer, seed)
             if settings.l1 or settings.l2:
                 # In continued training, the penalty is on the change from the old weights.
                 weights.value[: len(start)] -= start
@@ -158,16 +160,16 @@ class _Run:
             and data.tagset.scheme
             and not self._task.old
         ):
-            margin = _AGAINST_O_WITH_ENCODER if encoder else _AGAINST_O_WITH_VECTORS
-            entries = _against_o(data, entries, margin / self._scale)
+            penalty = _AGAINST_O_WITH_ENCODER if encoder else _AGAINST_O_WITH_VECTORS
+            entries = _against_o(data, entries, penalty / self._scale)
         model = build_model(kind, data, self._counts, entries, self._scale, _WEIGHT_STEP)
         if self._dev_scores:
             model.data["dev_scores"] = [round(score, 6) for score in self._dev_scores]
         return model
 
 
-def _against_o(data: TrainingSet, weights: CooMatrix, margin: float) -> CooMatrix:
+def _against_o(data: TrainingSet, weights: CooMatrix, penalty: float) -> CooMatrix:
     """The weights with a lower bias for the tag outside spans, which wins too often in new text."""
     outside = np.flatnonzero([tag.role == "O" for tag in data.tagset.tags])
     bias = np.full(len(outside), data.featurizer.rows(BIAS))
-    return CooMatrix.join([weights, CooMatrix(bias, outside, np.full(len(outside), -margin))])
+    return CooMatrix.join([weights, CooMatrix(bias, outside, np.full(len(outside), -penalty))])

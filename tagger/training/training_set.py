@@ -64,6 +64,7 @@ def _chosen_keys(
     keep_single = size < SMALL_CORPUS
     repeated_types = np.flatnonzero(_type_counts(tokens) > 1)
     for keys in tokens.keys(featurizer, featurizer.having("word")):
+        # There is a key for each type, so a repeated type's is listed again, to count as repeated.
         yield _seen(np.append(keys, keys[repeated_types]), keep_single)
     for keys in tokens.keys(featurizer, featurizer.having("words")):
         yield _seen(keys, size < single_pairs_below)
@@ -85,7 +86,7 @@ def _chosen_keys(
 
 
 def _seen(keys: Ints, keep_single: bool) -> Ints:
-    """The distinct keys, or only those that occur twice. One with an unknown tag is negative."""
+    """The distinct keys, or only the repeated ones. Keys that hold an unknown tag are dropped."""
     if not keep_single:
         keys = np.sort(keys)
         keys = keys[1:][keys[1:] == keys[:-1]]

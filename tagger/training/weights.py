@@ -19,7 +19,8 @@ _DENSE_WEIGHTS = 1 << 24
 def lay_out(data: TrainingSet, counts: Floats, start: CooMatrix, share_zeros: bool) -> HybridMatrix:
     """Common features get a weight for every tag; the others, for the tags seen with them.
 
-    `counts` says how common each feature is, and `start` has the weights that are not zero.
+    `counts` says how common each feature is, and `start` has the weights that are not zero. With
+    `share_zeros`, a dense row takes no memory of its own until training first changes it.
     """
     featurizer, gold, width = data.featurizer, data.targets.gold, width_for(len(data.tagset))
     most_dense = _DENSE_WEIGHTS // width

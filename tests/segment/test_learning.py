@@ -1,5 +1,6 @@
 import random
 import re
+from itertools import islice
 
 import pytest
 
@@ -158,3 +159,37 @@ def test_the_script_of_a_new_word_decides_its_tag():
         "NOUN",
         "VERB",
     ]
+
+
+def test_a_model_that_often_errs_is_better_than_finding_no_ends(tmp_path):
+    """Nothing shows which of the spaces after 和 end a sentence, and over half of them do not."""
+    chance = random.Random(0)
+    clauses = iter(sample(["我们", "音乐", "学生"], 900, "|", "|和"))
+    sentences = [" ".join(islice(clauses, chance.randint(1, 4))) for _ in range(300)]
+    corpus = treebank(tmp_path, sentences)
+    assert len(divided(tagger.train(corpus), corpus.text.string)) > 100
+
+
+def test_the_last_two_letters_of_a_new_word_may_end_its_sentence(tmp_path):
+    chance = random.Random(0)
+
+    def sentence():
+        endings = [*chance.choices(["보다", "마다"], k=chance.randint(1, 5)), "니다"]
+        return " ".join("".join(chance.choices("가나라바사아자차", k=4)) + x for x in endings)
+
+    model = tagger.train(treebank(tmp_path, [sentence() for _ in range(300)]))
+    new = [sentence() for _ in range(20)]
+    assert [found.text for found in model.tag_text(" ".join(new))] == new
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ['"我们喜欢音乐。"', "学生看电影。"],
+        ["学生看电影。", '"我们喜欢音乐。"', '"学生看。"'],
+        ['"学生看电影。', '我们喜欢音乐。"', "学生看。"],
+    ],
+)
+def test_a_straight_quote_after_a_wide_stop_stays_with_its_quotation(tmp_path, sentences):
+    model = tagger.train(treebank(tmp_path, sample(HAN, 200, "|", "|。"), gap=""))
+    assert [found.text for found in model.tag_text("".join(sentences))] == sentences

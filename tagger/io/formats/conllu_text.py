@@ -34,10 +34,10 @@ class TextFinder:
         self._gap = gaps.pop()
 
         texts: list[str | None] = [None] * len(gaps)
-        for sentence, comment in _comments(block, first_words):
+        for sentence, is_attached, comment in _comments(block, first_words):
             if comment[1] is None:
                 gaps[sentence] = _PARAGRAPH_BREAK
-            else:
+            elif is_attached and texts[sentence] is None:
                 texts[sentence] = comment[1].strip()
         if self._uses_space_after and None in texts:
             spaced = list(map(add, tokens, _spaces_after(block, rows)))
@@ -84,15 +84,19 @@ def _spaces_after(block: Block, rows: Ints) -> list[str]:
     return ["" if value.strip() == "No" else " " for value in block.column("SpaceAfter", rows)]
 
 
-def _comments(block: Block, first_words: Ints) -> list[tuple[int, re.Match[str]]]:
-    """Each comment of text or of a new paragraph, with the sentence that it stands above."""
+def _comments(block: Block, first_words: Ints) -> list[tuple[int, bool, re.Match[str]]]:
+    """The comments of text or of a new paragraph that stand above a sentence.
+
+    Each comes with that sentence's number, and whether it is attached, with no blank line between.
+    """
     lines = np.flatnonzero(block.kinds == COMMENT)
-    next_words = block.words.searchsorted(lines)
-    is_above = next_words == block.bounds[block.firsts.searchsorted(lines, "right") - 1]
-    is_above &= next_words < len(block.words)
-    matches = map(_COMMENT.match, look_up(block.lines, lines[is_above]))
+    next_words, own = block.words.searchsorted(lines), block.firsts.searchsorted(lines, "right") - 1
+    is_above = (next_words == block.bounds[own]) & (next_words < len(block.words))
     sentences = first_words.searchsorted(next_words[is_above]).tolist()
-    return [(sentence, match) for sentence, match in zip(sentences, matches, strict=True) if match]
+    is_attached = (np.diff(block.bounds)[own[is_above]] > 0).tolist()
+    matches = map(_COMMENT.match, look_up(block.lines, lines[is_above]))
+    found = zip(sentences, is_attached, matches, strict=True)
+    return [(sentence, attached, match) for sentence, attached, match in found if match]
 
 
 def _places(texts: list[str], tokens: list[str], bounds: Ints) -> tuple[Ints, Ints, Bools]:

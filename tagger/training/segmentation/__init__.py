@@ -5,8 +5,8 @@ from operator import add
 
 import numpy as np
 
-from tagger.core.arrays import Ints, bounds_from, distinct, lengths_of
-from tagger.core.batch import NO_OFFSET, Text, look_up, word_of
+from tagger.core.arrays import Ints, bounds_from, bounds_of, distinct, lengths_of
+from tagger.core.batch import NO_OFFSET, Text, look_up
 from tagger.core.corpus import Corpus
 from tagger.features.conventions import Conventions
 from tagger.models.pipeline import Pipeline
@@ -38,7 +38,7 @@ def learn_segmentation(
     if text.is_gold and not sentences:
         sentences = learn_sentences(tokens, usual_tags(gold), default_splitter())
 
-    tokens = settle_periods(tokens, conventions, lambda word: False)
+    tokens = settle_periods(tokens, conventions, lambda word: 0)
     starts, shares_offsets = _word_starts(gold, text, tokens)
     pieced = PiecedText(tokens)
     begins = np.append(np.isin(pieced.pieces.starts, starts), True)
@@ -62,15 +62,25 @@ def learn_default_sentences(treebank: Corpus) -> Pipeline:
 
 
 def _with_text(corpus: Corpus, text: Text) -> tuple[Corpus, Text]:
-    """The sentences that have raw text, and a text that holds only those."""
+    """The sentences that have raw text, and a text that holds only those.
+
+    A part of a corpus still has the text of the whole, which would teach nonsense. Each sentence
+    keeps the white space before it, so that even shuffled sentences show how sentences end.
+    """
     filled = corpus.lengths.nonzero()[0]
     gold = replace(corpus, text=text).take(filled[text.start[corpus.bounds[filled]] != NO_OFFSET])
-    return gold, (gold.text or text).trimmed(gold.bounds)
+    text = gold.text or text
+    firsts, lasts, parts = text.start[gold.bounds[:-1]], text.end[gold.bounds[1:] - 1], []
+    for first, last in zip(firsts.tolist(), lasts.tolist(), strict=True):
+        before = text.string[max(first - 2, 0) : first] if first else "\n\n"
+        parts.append(before[len(before.rstrip()) :] + text.string[first:last])
+    shifts = (bounds_of(map(len, parts))[1:] - lasts).repeat(gold.lengths)
+    return gold, Text("".join(parts), text.start + shifts, text.end + shifts, text.is_gold)
 
 
 def _invented_text(corpus: Corpus, conventions: Conventions) -> Text | None:
     """Words alone can show how to divide a script without spaces, or which words hold spaces."""
-    types = list(map(word_of, corpus.types))
+    types = corpus.type_words()
     if conventions.splits_characters:
         spaced = np.array([word.isascii() and word.isalnum() for word in types])[corpus.type_ids]
         spaced[:-1] &= spaced[1:]
@@ -88,7 +98,7 @@ def _invented_text(corpus: Corpus, conventions: Conventions) -> Text | None:
 def _in_gold_sentences(gold: Corpus, text: Text, conventions: Conventions) -> Tokens:
     """The tokens that the rules find, in the sentences that the corpus has."""
     tokens = tokenize(text.string, ChunkSplitter(conventions), TypeTable())
-    tokens = mend_words(tokens, lambda word: False)
+    tokens = mend_words(tokens, lambda word: 0)
     firsts = tokens.starts.searchsorted(text.start[gold.bounds[:-1]])
     return replace(tokens, bounds=distinct(np.append(firsts, [0, len(tokens)])))
 

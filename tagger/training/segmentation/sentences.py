@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import repeat
 
 import numpy as np
@@ -9,10 +10,12 @@ import numpy as np
 from tagger.core.arrays import Bools, Ints
 from tagger.core.batch import Batch, Column, look_up, word_of
 from tagger.core.corpus import Corpus
+from tagger.core.spans import f1_score
 from tagger.models.segmentation import SentenceModel
 from tagger.segment.chunks import word_key
 from tagger.segment.gaps import (
     ATTRIBUTES,
+    LONGEST_SUFFIX,
     MOST_TAGS,
     Gaps,
     GapWords,
@@ -39,6 +42,7 @@ _TEMPLATES = parse_templates(
     word-2, word-2 shape-1, word-2 shape+1, word-1, word-1 shape-2, word-1 shape+1,
     word+1, word+1 shape-1, word+1 shape+1, word+1 shape+2, word+2, word+2 shape-1, word+2 shape+1,
     word_first since, word_ending shape-1, word_ending shape+1,
+    word_suffix-1 shape-1, word_suffix-1 shape+1, word_suffix+1 shape-1,
     tag-1 tag+1 shape+1, shape-1 tag+1 shape+1, tag+1 shape+1 tag+2, tag-1 word+1, word-1 tag+1,
     tag-1 shape-1 shape+1,
     word-2 word-1, word-1 word+1, word+1 word+2, word_first word-1, word_ending tag+1 shape+1""",
@@ -52,15 +56,16 @@ def learn_sentences(
     """A model of these sentences, or None if they are few and the `default` does as well."""
     ends = np.count_nonzero(tokens.line_breaks[tokens.bounds] < 2)
     if ends < _PLENTY_OF_ENDS:
-        errors = len(_errors(default, tokens))
+        usual = default.bounds(tokens)
+        errors = len(np.setxor1d(usual, tokens.bounds))
         if errors < _CONTRADICTIONS or max(int(ends), errors) < _FEWEST_ENDS:
             return None
         is_odd = tokens.bounds.searchsorted(np.arange(len(tokens) + 1), "right") % 2 == 1
-        own = sum(
-            half[_errors(SentenceSplitter(fit_sentences(tokens, tags, ~half)), tokens)].sum()
-            for half in (is_odd, ~is_odd)
-        )
-        if own >= errors:
+        held_out = []
+        for half in is_odd, ~is_odd:
+            bounds = SentenceSplitter(fit_sentences(tokens, tags, ~half)).bounds(tokens)
+            held_out.append(bounds[half[bounds]])
+        if _f1(np.concatenate(held_out), tokens) <= _f1(usual, tokens):
             return None
     return fit_sentences(tokens, tags)
 
@@ -78,9 +83,10 @@ def fit_sentences(tokens: Tokens, tags: dict[str, int], used: Bools | None = Non
     if not used.any():
         return default_splitter().learned
     least = max(_FREQUENT, len(tokens) // _TOKENS_FOR_AN_OCCURRENCE)
-    known = GapWords(
-        _frequent(tokens, word_key, least) + _frequent(tokens, ending_key, least), tags
-    )
+    names = _frequent(tokens, word_key, least)
+    for letters in range(1, LONGEST_SUFFIX + 1):
+        names += _frequent(tokens, partial(ending_key, letters=letters), least)
+    known = GapWords(names, tags)
 
     columns = map(look_up, map(known.value_names, ATTRIBUTES), gaps.attributes(known)[:, used])
     each = np.arange(used.sum() + 1)
@@ -111,8 +117,10 @@ def usual_tags(corpus: Corpus) -> dict[str, int]:
     }
 
 
-def _errors(splitter: SentenceSplitter, tokens: Tokens) -> Ints:
-    return np.setxor1d(splitter.bounds(tokens), tokens.bounds)
+def _f1(found: Ints, tokens: Tokens) -> float:
+    """Of the sentence ends inside paragraphs. A count of errors would favour finding no ends."""
+    found, true = (ends[tokens.line_breaks[ends] < 2] for ends in (found, tokens.bounds))
+    return f1_score(len(np.intersect1d(found, true)), len(true), len(found))
 
 
 def _unusual_candidates(shapes: Ints, spaced: Bools, ends: Ints) -> list[tuple[str, str, bool]]:

@@ -209,3 +209,17 @@ def test_reading_does_not_wait_for_the_compiler(tmp_path):
     program = "import sys, tagger; tagger.read_corpus(sys.argv[1]); print('numba' in sys.modules)"
     command = [sys.executable, "-c", program, tmp_path / "a"]
     assert subprocess.check_output(command, text=True).strip() == "False"
+
+
+@pytest.mark.parametrize(
+    "above", ["# text = a.\n# text = its gloss\n", "# text = old\n# 1 old\n\n"]
+)
+def test_only_a_sentence_s_own_first_comment_is_its_text(tmp_path, above):
+    rows = "1\ta\t_\tX" + "\t_" * 5 + "\tSpaceAfter=No\n2\t.\t_\tY" + "\t_" * 6 + "\n"
+    assert corpus_of(tmp_path, above + rows).text.string.strip() == "a."
+
+
+def test_one_label_too_many_is_refused_at_its_line(read):
+    rows = (f"{i}\ta\t_\tL{i}" + "\t_" * 6 + "\n" for i in range(1, 2 * MAX_TAGS))
+    with pytest.raises(TaggerError, match=rf"line {MAX_TAGS + 1}: .*'L{MAX_TAGS + 1}'\]"):
+        read("".join(rows))
