@@ -189,7 +189,9 @@ class Featurizer:
         return self._dictionary.find(self.conventions.plain(list(map(word_of, types))), -1)
 
     def vectors_of(self, words: Sequence[str]) -> Floats:
-        return self.vectors.of(words) if self.vectors else np.zeros((len(words), 0), np.float32)
+        if self.vectors:
+            return self.vectors.of(self.vectors.recased(words))
+        return np.zeros((len(words), 0), np.float32)
 
     def extract(self, observations: list[Observation], bounds: Ints) -> list[Any]:
         """The custom features of each token, as the functions and gazetteers give them."""

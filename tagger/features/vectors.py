@@ -72,6 +72,18 @@ class Vectors:
         _average(self.table, rows, owners, scale, np.zeros(len(words), np.int64), vectors)
         return vectors
 
+    def recased(self, words: Sequence[str]) -> Sequence[str]:
+        """`MADRID` as `Madrid`, if only that is a whole word. Its pieces would say far less."""
+        if self.lower_case or not self.tokenizer:
+            return words
+        rows = self.rows
+        return [
+            word.capitalize()
+            if word.isupper() and word not in rows and word.capitalize() in rows
+            else word
+            for word in words
+        ]
+
     def _other_row(self, word: str) -> int:
         """For a word that has no row, the row of the same word in another case."""
         rows = self.rows

@@ -125,6 +125,15 @@ def test_a_word_is_the_mean_of_the_library_s_pieces(tmp_path, family, tensor, dt
     assert np.array_equal(vectors.of(["a\udce9"]), vectors.of(["a?"]))
 
 
+def test_a_word_in_capitals_is_read_as_the_name_that_is_one_piece(tmp_path):
+    save_transformer(tmp_path, "cased")
+    featurizer = tagger.train(SENTENCES[:9], vectors=tmp_path).model.featurizer
+    name = next(word for word in featurizer.vectors.words if len(word) > 2 and word.istitle())
+    typed, read = [name.upper(), name.lower(), "ZZZ"], [name, name.lower(), "ZZZ"]
+    assert np.array_equal(featurizer.vectors_of(typed), featurizer.vectors.of(read))
+    assert not np.array_equal(*featurizer.vectors.of([name, name.upper()]))
+
+
 @pytest.mark.parametrize("lowercase", [False, True])
 def test_ascii_words_get_the_pieces_that_the_library_gives(lowercase):
     random = np.random.default_rng(0)
