@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagger.core.arrays import Bools, Floats, Index, Ints, ranges
+from tagger.core.arrays import Bools, Floats, Index, Ints, bounds_from, ranges
 from tagger.kernels.hash_table import numbered
 from tagger.kernels.jit import inline, unsigned
 from tagger.kernels.simd import SIMD_WIDTH, aligned_zeros, broadcast, load, padded, prefetch, store
@@ -97,9 +97,7 @@ class HybridMatrix(NamedTuple):
         """The entries at which `keep`, an array like `used`, is true."""
         start, size = self.extent.T
         kept = np.flatnonzero(keep)
-        order = np.argsort(start)  # Searching in order is several times as fast.
-        first, last = edges = np.empty((2, len(start)), np.int64)
-        edges[:, order] = np.searchsorted(kept, [start[order], (start + size)[order]])
+        first, last = _count_before(keep, np.array([start, start + size]))
         return self._at(kept[ranges(first, last - first)], start, last - first)
 
     def entries_of(self, rows: Ints) -> CooMatrix:
@@ -119,6 +117,15 @@ class HybridMatrix(NamedTuple):
         is_sparse = ((start > 0) & (start < len(self.column)))[row]
         column[is_sparse] = self.column[places[is_sparse]]
         return CooMatrix(row, column, self.value[places])
+
+
+def _count_before(flags: Bools, places: Ints) -> Ints:
+    """`flags[:place].sum()` for each place. Counting by bytes saves time and memory."""
+    packed = np.append(np.packbits(flags, bitorder="little"), np.uint8(0))
+    byte, earlier_bits = places >> 3, ((1 << (places & 7)) - 1).astype(np.uint8)
+    whole_bytes = bounds_from(np.bitwise_count(packed)).take(byte)
+    counts: Ints = whole_bytes + np.bitwise_count(packed.take(byte) & earlier_bits)
+    return counts
 
 
 class Gradient(NamedTuple):

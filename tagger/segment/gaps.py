@@ -23,7 +23,7 @@ ATTRIBUTES = (
     *("word-2", "word-1", "word+1", "word+2", "word_first", "word_ending"),
     *("shape-3", "shape-2", "shape-1", "shape+1", "shape+2", "shape+3", "shape_first"),
     *("spacing", "since", "until", "bracketed", "tag-1", "tag+1", "tag+2"),
-    *("word_suffix-1", "word_suffix+1"),
+    *("tag-2", "word_suffix-2", "word_suffix-1", "word_suffix+1"),
 )
 """To the model, a gap is one token with these feature columns."""
 
@@ -135,19 +135,21 @@ class Gaps:
         near = type_ids.take([*self._places[1:-1], self.first], mode="clip")
         words = types.values(known.of_word, near.ravel()).reshape(near.shape)
         words[:-1] *= self._inside[1:-1]
-        tags = types.values(known.tag_of, near[1:4].ravel()).reshape(3, -1) * self._inside[2:5]
-        suffixes = types.values(known.of_suffix, near[1:3].ravel()).reshape(2, -1)
+        tags = types.values(known.tag_of, near[:4].ravel()).reshape(4, -1) * self._inside[1:5]
+        suffixes = types.values(known.of_suffix, near[:3].ravel()).reshape(3, -1)
+        suffixes *= self._inside[1:4]
         depth, (before, spaced, after) = self._depth[at], self.spaced
         found = (
             *words,
-            known.ending_of_suffix.take(suffixes[0]),
+            known.ending_of_suffix.take(suffixes[1]),
             *self.shape.values(),
             self.opening_shape,
             before + 2 * spaced + 4 * after,
             _DISTANCES.searchsorted(at - self.first),
             _DISTANCES.searchsorted(self._last - at),
             (depth > self._depth[self.first]) + 2 * (self._depth[self._last] < depth),
-            *tags,
+            *tags[1:],
+            tags[0],
             *suffixes,
         )
         return np.array(found)

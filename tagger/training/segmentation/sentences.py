@@ -43,6 +43,7 @@ _TEMPLATES = parse_templates(
     word+1, word+1 shape-1, word+1 shape+1, word+1 shape+2, word+2, word+2 shape-1, word+2 shape+1,
     word_first since, word_ending shape-1, word_ending shape+1,
     word_suffix-1 shape-1, word_suffix-1 shape+1, word_suffix+1 shape-1,
+    word_suffix-2 shape-1 shape+1, tag-2 shape-1 shape+1,
     tag-1 tag+1 shape+1, shape-1 tag+1 shape+1, tag+1 shape+1 tag+2, tag-1 word+1, word-1 tag+1,
     tag-1 shape-1 shape+1,
     word-2 word-1, word-1 word+1, word+1 word+2, word_first word-1, word_ending tag+1 shape+1""",

@@ -12,8 +12,8 @@ from tagger.training.segmentation.fitting import fit_tagger, parse_templates
 
 _TAGS = 6  # In a script without spaces, a piece's label also names its word's tag, if that common.
 _TEMPLATES = parse_templates(
-    """lower[-2], lower[-1], lower, lower[1], lower[2], lower[-2] lower[-1], lower[-1] lower,
-    lower lower[1], lower[1] lower[2], lower[-1] lower[1], lower[-1] lower lower[1],
+    """lower[-2], lower[-1], lower, lower[1], lower[2],
+    lower[-1] lower, lower lower[1], lower[-1] lower[1],
     kind[-1] state kind, kind state[1] kind[1], state[-1] state state[1],
     kind[-2] kind[-1] kind, kind[-1] kind kind[1], kind kind[1] kind[2],
     lower state kind[-1], lower state[1] kind[1], lower[-1] state kind,
