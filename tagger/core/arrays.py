@@ -60,8 +60,8 @@ def examples(ids: Ints, count: int) -> Ints:
 
 def renumbered(ids: Ints, limit: int) -> tuple[Ints, Ints]:
     """As `np.unique(ids, return_inverse=True)`, but unsorted. Every id must be below `limit`."""
-    place, positions = np.empty(limit, np.int32), np.arange(len(ids), dtype=np.int32)
-    place.put(ids := ids.astype(np.intp), positions)
+    ids, positions = ids.astype(np.intp), np.arange(len(ids), dtype=np.int32)
+    place = examples(ids, limit)
     used = ids.compress(place.take(ids) == positions)
     place.put(used, positions[: len(used)])
     return used, place.take(ids)

@@ -23,7 +23,7 @@ _PLAIN_CHARACTERS = str.maketrans(
     "‘’‚‛ʼ´“”„‟‐‑", "''''''\"\"\"\"--", "\N{SOFT HYPHEN}\u200b\u200e\u200f\u2060\ufeff"
 )
 DOUBLE_QUOTES = _STRAIGHT, _OPENING, _CLOSING = '"', "``", "''"
-_LONGEST_QUOTATION = 200  # Tokens.
+LONGEST_QUOTATION = 200  # Tokens.
 _DIRECTED_QUOTES = {"“": "``", "„": "``", "«": "``", "”": "''", "»": "''", "‘": "`"}
 
 # What may stand in for a mark that the corpus never uses, best first.
@@ -150,7 +150,7 @@ def opening(words: list[Any], bounds: Ints, quotes: Ints) -> list[bool]:
     for i, start, end in zip(quotes.tolist(), starts, ends, strict=True):
         is_first = previous < start
         is_open &= not is_first
-        near = range(i + 1, min(end, i + _LONGEST_QUOTATION))
+        near = range(i + 1, min(end, i + LONGEST_QUOTATION))
         if i > start and words[i - 1][-1:].isdigit():
             # It means inches, unless the other marks need it to make pairs.
             later = [words[j - 1][-1:].isdigit() for j in near if words[j] == _STRAIGHT]

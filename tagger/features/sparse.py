@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tagger.core.arrays import Floats, Ints, distinct, ranges
+from tagger.core.arrays import Floats, Ints, distinct, lengths_of, ranges
 from tagger.core.vocabulary import Vocabulary
 from tagger.errors import TaggerError
 from tagger.kernels.hash_table import Table, build_index, numbers_of
@@ -100,7 +100,7 @@ def _read_items(
     layouts = Vocabulary[tuple[Any, ...]]()
     layout = layouts.add(token_keys)
     keys = list(chain.from_iterable(layouts))
-    sizes = np.fromiter(map(len, layouts), np.int64)
+    sizes = lengths_of(layouts)
     key_of = ranges((sizes.cumsum() - sizes)[layout], sizes[layout])
     example = np.empty(len(keys), np.int64)
     example[key_of] = np.arange(len(values))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tagger.core.arrays import Bools, Ints
-from tagger.features.conventions import plain_characters
+from tagger.features.conventions import LONGEST_QUOTATION, plain_characters
 from tagger.features.wordlists import NUMBERED, STARTERS, TITLES
 from tagger.segment.chunks import compiled, is_simple
 from tagger.segment.tokens import Tokens
@@ -47,7 +47,7 @@ _LISTED = {word: _NUMBERS[shape] for shape, words in _LISTS.items() for word in 
 _LISTED |= {".": _NUMBERS["period"], ",": _NUMBERS["comma"]}  # A short text then needs no pattern.
 _SHAPE = "(?s)" + "|".join(f"({pattern})" for pattern in _PATTERNS.values())
 _GUILLEMETS, _CURLY_CLOSERS = frozenset("«»"), frozenset("”’")
-_STRAIGHT_QUOTE, _LONGEST_QUOTATION = frozenset('"'), 200  # Tokens.
+_STRAIGHT_QUOTE = frozenset('"')
 
 
 def shaped(*names: str) -> Bools:
@@ -79,7 +79,7 @@ def _closing_quotes(tokens: Tokens) -> Bools:
     """With no spaces to go by, a straight quote closes if one before it is still open."""
     closes, paragraphs, opened = tokens.are(_CURLY_CLOSERS), (tokens.line_breaks > 1).cumsum(), None
     for i in tokens.are(_STRAIGHT_QUOTE).nonzero()[0].tolist():
-        is_near = opened is not None and i - opened < _LONGEST_QUOTATION
+        is_near = opened is not None and i - opened < LONGEST_QUOTATION
         closes[i] = is_near and paragraphs[i] == paragraphs[opened]
         opened = None if closes[i] else i
     return closes

@@ -77,7 +77,7 @@ class TypeTable:
     def distinct(self, type_ids: Ints) -> tuple[list[str], Ints]:
         """The strings that these ids stand for, each once, and the ids as indices into those."""
         used, indices = renumbered(type_ids, len(self.strings))
-        return list(map(self.strings.__getitem__, used.tolist())), indices
+        return self._strings_of(used), indices
 
     def values(self, function: Callable[[str], int], type_ids: Ints) -> Ints:
         """`function` of each type. It must give a truth value or a number from 0."""
@@ -129,6 +129,9 @@ class TypeTable:
         found = known.take(type_ids)
         if len(missing := (found == _NOT_YET).nonzero()[0]):
             new, _ = renumbered(type_ids.take(missing), len(self.strings))
-            known[new] = compute(list(map(self.strings.__getitem__, new.tolist())))
+            known[new] = compute(self._strings_of(new))
             found = known.take(type_ids)
         return found
+
+    def _strings_of(self, type_ids: Ints) -> list[str]:
+        return list(map(self.strings.__getitem__, type_ids.tolist()))
